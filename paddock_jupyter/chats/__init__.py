@@ -1,0 +1,1 @@
+"""A chat as a log of numbered events, and the summary folded from it."""

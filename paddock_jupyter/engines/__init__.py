@@ -1,0 +1,1 @@
+"""The agent programs, behind one seam. Nothing above this package knows a vendor."""

@@ -1,0 +1,92 @@
+"""How Claude Code is started."""
+
+import os
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from claude_agent_sdk import ClaudeAgentOptions
+
+from paddock_jupyter.engines.claude.folder_settings import plain_instructions
+from paddock_jupyter.engines.environment import blanked_secrets
+from paddock_jupyter.engines.processes import TAG_VARIABLE
+from paddock_jupyter.engines.seam import SessionSpec
+
+# The default of 1 MB is less than one image, and a longer line ends the reader.
+_LINE_CHARACTERS = 64 << 20
+
+_DISALLOWED_TOOLS = [
+    # They would change the chat's access or folder behind the policy's back.
+    "EnterPlanMode",
+    "ExitPlanMode",
+    "EnterWorktree",
+    "ExitWorktree",
+    # They promise work at a later time, and an idle process is not kept.
+    "CronCreate",
+    "CronDelete",
+    "CronList",
+    "ScheduleWakeup",
+    "Monitor",
+    "Workflow",
+]
+
+_SETTING = (
+    "You are working in JupyterLab, through a chat panel that shows Markdown with tables and "
+    "LaTeX maths. The user may have to approve each shell command, so read and search files "
+    "with Read, Glob and Grep rather than the shell."
+)
+
+
+@dataclass(frozen=True)
+class Launcher:
+    program: Path
+    memory: Path
+    jupyter_token: str
+
+    def for_status(self, tag: str) -> ClaudeAgentOptions:
+        """A process that reports the sign-in and the models, and runs nothing."""
+        return replace(
+            self._common(tag),
+            cwd=self.memory.parent,
+            setting_sources=["user"],
+            strict_mcp_config=True,
+            settings='{"disableAllHooks": true}',
+        )
+
+    def for_chat(self, spec: SessionSpec, transcript: Path) -> ClaudeAgentOptions:
+        """Blocks."""
+        instructions = "" if spec.trusted else plain_instructions(spec.folder)
+        return replace(
+            self._common(spec.tag),
+            cwd=spec.folder,
+            resume=str(transcript),
+            system_prompt={
+                "type": "preset",
+                "preset": "claude_code",
+                "append": f"{_SETTING}\n\n{instructions}".strip(),
+                "snapshot": False,
+            },
+            setting_sources=["user", "project", "local"] if spec.trusted else ["user"],
+            # Whatever mode the user's settings name, questions of access come to us.
+            permission_mode="default",
+            disallowed_tools=_DISALLOWED_TOOLS,
+            include_partial_messages=True,
+            forward_subagent_text=True,
+            # Otherwise "@/some/path" in a message reads that file, with no approval.
+            verbatim_prompts=True,
+            extra_args={
+                # These two exist only when named. The policy's hook still overrules the rule.
+                "allowedTools": "Glob,Grep",
+                "thinking-display": "summarized",
+            },
+        )
+
+    def _common(self, tag: str) -> ClaudeAgentOptions:
+        return ClaudeAgentOptions(
+            cli_path=self.program,
+            max_buffer_size=_LINE_CHARACTERS,
+            env={
+                **blanked_secrets(os.environ, self.jupyter_token),
+                TAG_VARIABLE: tag,
+                "CLAUDE_CODE_ENABLE_TODO_TOOLS": "1",
+            },
+        )

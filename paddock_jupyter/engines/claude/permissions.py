@@ -1,0 +1,70 @@
+"""Routes every tool call through the access policy.
+
+Only the hook sees every call, sub-agents' included, and overrules the user's allow-rules. But a
+hook times out, so it merely says "ask", and the waiting for a person is done in `can_use_tool`.
+"""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from claude_agent_sdk import (
+    ClaudeAgentOptions,
+    HookContext,
+    HookInput,
+    HookJSONOutput,
+    HookMatcher,
+    PermissionResult,
+    PermissionResultAllow,
+    PermissionResultDeny,
+    ToolPermissionContext,
+)
+
+from paddock_jupyter.engines.claude.calls import Calls
+from paddock_jupyter.engines.claude.tool_calls import action
+from paddock_jupyter.engines.seam import Action, Listener
+
+
+class Permissions:
+    def __init__(self, folder: Path, calls: Calls, listener: Listener) -> None:
+        self._cwd = folder
+        self._calls = calls
+        self._listener = listener
+
+    def guard(self, options: ClaudeAgentOptions) -> ClaudeAgentOptions:
+        hook = HookMatcher(hooks=[self._before_tool], on_failure="block")
+        return replace(options, hooks={"PreToolUse": [hook]}, can_use_tool=self._can_use_tool)
+
+    async def _before_tool(
+        self, call: HookInput, _call_id: str | None, _context: HookContext
+    ) -> HookJSONOutput:
+        assert call["hook_event_name"] == "PreToolUse"
+        self._cwd = Path(call["cwd"])
+        wanted = self._action(call["tool_use_id"], call["tool_name"], call["tool_input"])
+        verdict = await self._listener.judge(wanted)
+        return {
+            "hookSpecificOutput": {"hookEventName": "PreToolUse", "permissionDecision": verdict}
+        }
+
+    async def _can_use_tool(
+        self, name: str, arguments: dict[str, Any], context: ToolPermissionContext
+    ) -> PermissionResult:
+        """An exception here reaches Claude Code as an error, which it treats as a denial."""
+        call_id = context.tool_use_id or ""
+        await self._calls.announced(call_id, name, arguments)
+        wanted = self._action(call_id, name, arguments)
+        answer = await self._listener.ask(wanted)
+        if not answer.allowed:
+            self._calls.refuse(call_id)
+            why = f" They said: {answer.reason}" if answer.reason else ""
+            return PermissionResultDeny(message=f"The user did not allow this.{why}")
+        if wanted.questions:
+            asked = [question.text for question in wanted.questions]
+            arguments = {**arguments, "answers": dict(zip(asked, answer.answers, strict=True))}
+        return PermissionResultAllow(updated_input=arguments)
+
+    def _action(self, call_id: str, name: str, arguments: dict[str, Any]) -> Action:
+        wanted = action(call_id, name, arguments, self._cwd)
+        if wanted.kind in ("read", "search") and wanted.target in self._calls.output_files:
+            return replace(wanted, harmless=True)
+        return wanted

@@ -1,0 +1,243 @@
+"""One Claude Code process with one chat loaded: which turn runs, and how it ends."""
+
+import asyncio
+import logging
+from collections.abc import AsyncIterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any, Self
+from uuid import uuid4
+
+import claude_agent_sdk as sdk
+import psutil
+
+from paddock_jupyter.engines import processes
+from paddock_jupyter.engines.claude import account, failures
+from paddock_jupyter.engines.claude.calls import Calls
+from paddock_jupyter.engines.claude.memory import Contents, Transcript
+from paddock_jupyter.engines.claude.meter import Meter
+from paddock_jupyter.engines.claude.options import Launcher
+from paddock_jupyter.engines.claude.permissions import Permissions
+from paddock_jupyter.engines.claude.process import ClaudeProcess
+from paddock_jupyter.engines.claude.replies import Replies
+from paddock_jupyter.engines.seam import (
+    EngineError,
+    Exited,
+    Listener,
+    OwnTurnBegan,
+    Prompt,
+    SessionSpec,
+    TurnFinished,
+)
+from paddock_jupyter.protocol.base import Billing, Failure, Outcome
+from paddock_jupyter.protocol.events import Marker, Retrying
+
+# The first refusal may be a token that is about to be refreshed. Claude Code would try ten times.
+_REFUSED_SIGN_INS = 2
+
+_log = logging.getLogger(__name__)
+
+
+@dataclass
+class _Turn:
+    id: str
+    earlier_tasks: set[str]
+    stopping: bool = False
+    failure: Failure | None = None
+    ended: asyncio.Event = field(default_factory=asyncio.Event)
+
+
+class ClaudeSession:
+    @classmethod
+    async def open(cls, launcher: Launcher, spec: SessionSpec, listener: Listener) -> Self:
+        transcript = Transcript(launcher.memory, spec.chat_id)
+        try:
+            memory = await asyncio.to_thread(transcript.prepare)
+            options = await asyncio.to_thread(launcher.for_chat, spec, transcript.path)
+        except OSError as error:
+            raise EngineError(failures.not_started(f"{error}.")) from error
+        session = cls(options, spec, memory, listener)
+        session._billing = account.billing(await session._process.start())
+        session._reader = asyncio.create_task(session._read())
+        return session
+
+    def __init__(
+        self, options: sdk.ClaudeAgentOptions, spec: SessionSpec, memory: Contents, to: Listener
+    ) -> None:
+        self._emit = to.emit
+        self._tag = spec.tag
+        self._remembered = memory.prompts
+        self._calls = Calls(spec.folder, to.emit)
+        self._meter = Meter(memory.spent, to.emit)
+        self._replies = Replies(self._calls, self._meter, to.emit)
+        guarded = Permissions(spec.folder, self._calls, to).guard(options)
+        self._process = ClaudeProcess(guarded, spec.tag)
+        self._billing: Billing | None = None
+        self._model: str | None = None
+        self._reader: asyncio.Task[None] | None = None
+        self._interruption: asyncio.Task[None] | None = None
+        self._sent: _Turn | None = None
+        self._running: _Turn | None = None
+        self._earlier_daemons: set[psutil.Process] = set()
+        self._census: asyncio.Task[None] | None = None
+
+    async def remembered_turns(self) -> frozenset[str]:
+        return frozenset(self._remembered)
+
+    async def prompt(self, prompt: Prompt) -> None:
+        if self._billing is None:
+            raise EngineError(failures.signed_out())
+        self._sent = _Turn(prompt.turn_id, set(self._calls.tasks))
+        try:
+            if prompt.model not in (None, self._model):
+                await self._process.client.set_model(prompt.model)
+                self._model = prompt.model
+            await self._process.client.query(_user_message(prompt))
+        except Exception as error:  # the SDK raises plain Exception for a refused request
+            self._sent.ended.set()
+            self._sent = None
+            raise EngineError(failures.from_reply(None, str(error), None)) from error
+
+    async def stop(self) -> None:
+        turns = [turn for turn in (self._running, self._sent) if turn]
+        for turn in turns:
+            turn.stopping = True
+        # An interrupt is lost if it comes before the turn's start, so `_begin` sends that one.
+        if self._running:
+            self._interrupt()
+        for turn in turns:
+            await turn.ended.wait()
+        if self._interruption:
+            await self._interruption
+        for task in self._calls.tasks - (turns[0].earlier_tasks if turns else set()):
+            with suppress(Exception):  # it has ended meanwhile
+                await self._process.client.stop_task(task)
+        daemons = await asyncio.to_thread(processes.detached, self._tag)
+        await asyncio.to_thread(processes.end, daemons - self._earlier_daemons)
+
+    async def close(self) -> None:
+        if self._reader:
+            self._reader.cancel()
+        if self._running or self._sent:
+            await asyncio.to_thread(processes.end_tagged, self._tag)
+        await self._process.end()
+
+    async def _read(self) -> None:
+        """The one reader, also between turns, since Claude Code starts some by itself."""
+        cause: Exception | None = None
+        try:
+            async for message in self._process.messages():
+                try:
+                    self._on_message(message)
+                except Exception:
+                    _log.exception("Passed over a %s from Claude Code", type(message).__name__)
+        except Exception as error:
+            cause = error
+        finally:
+            for turn in filter(None, (self._running, self._sent)):
+                turn.ended.set()
+        self._emit(Exited(failures.exited(self._process.explain(cause))))
+
+    def _on_message(self, message: sdk.Message) -> None:
+        match message:
+            case sdk.StreamEvent():
+                self._replies.piece(message)
+            case sdk.AssistantMessage():
+                self._replies.whole(message)
+            case sdk.UserMessage(content=list(blocks)):
+                stopping = bool(self._running and self._running.stopping)
+                for block in blocks:
+                    if isinstance(block, sdk.ToolResultBlock):
+                        self._calls.finish(block, message.tool_use_result, stopping=stopping)
+            case sdk.TaskStartedMessage():
+                self._calls.task_started(message)
+            case sdk.TaskNotificationMessage():
+                self._calls.task_ended(message)
+            case sdk.SystemMessage():
+                self._on_system(message.subtype, message.data)
+            case sdk.ResultMessage():
+                self._on_result(message)
+
+    def _on_system(self, subtype: str, data: dict[str, Any]) -> None:
+        self._notice_prompt(data.get("user_message_uuids"))
+        if subtype == "init" and self._running is None:
+            turn = _Turn(str(uuid4()), set(self._calls.tasks))
+            turn.stopping = bool(self._sent and self._sent.stopping)
+            self._emit(OwnTurnBegan(turn.id))
+            self._begin(turn)
+        elif subtype == "api_retry":
+            self._on_retry(data["attempt"], data["max_retries"], data.get("error_status"))
+        elif subtype == "compact_boundary":
+            self._meter.compacted()
+            self._emit(Marker(kind="compacted"))
+
+    def _notice_prompt(self, prompt_ids: list[str] | None) -> None:
+        """Claude Code takes up a prompt as a turn, or in the middle of a turn of its own."""
+        if self._sent and self._sent.id in (prompt_ids or []):
+            turn, self._sent = self._sent, None
+            self._finish("completed", None)
+            self._remembered.add(turn.id)
+            self._begin(turn)
+
+    def _on_retry(self, attempt: int, max_attempts: int, status: int | None) -> None:
+        if status == 401 and attempt >= _REFUSED_SIGN_INS and self._running:
+            self._running.failure = failures.bad_credentials()
+            self._interrupt()
+        else:
+            cause = failures.retry_cause(status)
+            self._emit(Retrying(attempt=attempt, max_attempts=max_attempts, cause=cause))
+
+    def _on_result(self, result: sdk.ResultMessage) -> None:
+        self._notice_prompt(result.user_message_uuids)
+        try:
+            self._meter.result(result)
+        finally:
+            self._finish(*self._outcome(result))
+
+    def _outcome(self, result: sdk.ResultMessage) -> tuple[Outcome, Failure | None]:
+        if self._running and self._running.failure:
+            return "failed", self._running.failure
+        # A stop is reported as an error, and only this field tells it from a real one.
+        if (result.terminal_reason or "").startswith("aborted"):
+            return "stopped", None
+        if not result.is_error:
+            return "completed", None
+        text = result.result or "; ".join(result.errors or []) or result.subtype
+        return "failed", failures.from_reply(self._replies.error, text, result.terminal_reason)
+
+    def _begin(self, turn: _Turn) -> None:
+        self._running = turn
+        self._replies.start_turn()
+        if turn.stopping:
+            self._interrupt()
+
+    def _finish(self, outcome: Outcome, failure: Failure | None) -> None:
+        turn, self._running = self._running, None
+        if turn is None:
+            return
+        self._emit(TurnFinished(turn.id, outcome, failure, self._replies.model, self._billing))
+        turn.ended.set()
+        if not turn.stopping:
+            self._census = asyncio.create_task(self._count_daemons())
+
+    async def _count_daemons(self) -> None:
+        """What a finished turn left running on purpose is spared by a later turn's Stop."""
+        self._earlier_daemons = await asyncio.to_thread(processes.detached, self._tag)
+
+    def _interrupt(self) -> None:
+        async def send() -> None:
+            with suppress(Exception):  # the process is gone, which the reader reports
+                await self._process.client.interrupt()
+
+        self._interruption = asyncio.create_task(send())
+
+
+async def _user_message(prompt: Prompt) -> AsyncIterator[dict[str, Any]]:
+    """The uuid becomes the transcript's, and comes back on the turn that answers it."""
+    content = [{"type": "text", "text": text} for text in (prompt.recap, prompt.text) if text]
+    yield {
+        "type": "user",
+        "uuid": prompt.turn_id,
+        "parent_tool_use_id": None,
+        "message": {"role": "user", "content": content},
+    }

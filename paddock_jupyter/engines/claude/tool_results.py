@@ -1,0 +1,66 @@
+"""What a tool call gave back, in our words."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from claude_agent_sdk import ToolResultBlock
+
+from paddock_jupyter.engines.claude import diffs
+from paddock_jupyter.protocol.events import TodoChange, ToolCall, ToolResult, ToolStatus
+
+_OUTPUT_CHARACTERS = 100_000
+_SUMMARY_CHARACTERS = 120
+_TERMINAL_CODES = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]")
+_ERROR_TAGS = re.compile(r"</?tool_use_error>")
+_DENIED_BY_A_RULE = re.compile(
+    r"Permission to use .* has been denied|denied by your permission", re.S
+)
+
+
+def tool_result(call: ToolCall, block: ToolResultBlock, details: Mapping[str, Any]) -> ToolResult:
+    """`details` is Claude Code's structured account of the result, where it gives one."""
+    output = _output(block)
+    if block.is_error:
+        status: ToolStatus = "rejected" if _DENIED_BY_A_RULE.match(output) else "failed"
+        return plain_result(call.call_id, status, _ERROR_TAGS.sub("", output))
+    result = plain_result(call.call_id, "succeeded", output)
+    if call.kind == "edit":
+        diff = diffs.applied_diff(details) or call.diff
+        result.diff, result.summary = diffs.cut(diff), diffs.summary(diff)
+    elif call.kind == "read":
+        count = details.get("file", {}).get("numLines")
+        result.summary = "" if count is None else f"{count:,} line{'s' * (count != 1)}"
+    elif call.kind == "todo":
+        result.summary, result.todo = "", _todo_change(call, details)
+    elif call.kind == "question":
+        result.summary = ""
+    return result
+
+
+def plain_result(call_id: str, status: ToolStatus, output: str) -> ToolResult:
+    output = _TERMINAL_CODES.sub("", output)
+    summary = output.lstrip().partition("\n")[0]
+    if len(summary) > _SUMMARY_CHARACTERS:
+        summary = summary[:_SUMMARY_CHARACTERS] + "…"
+    if (excess := len(output) - _OUTPUT_CHARACTERS) > 0:
+        output = f"{output[:_OUTPUT_CHARACTERS]}\n[{excess:,} more characters are not kept]"
+    return ToolResult(call_id=call_id, status=status, summary=summary, output=output)
+
+
+def _output(block: ToolResultBlock) -> str:
+    if isinstance(block.content, list):
+        return "\n".join(
+            part.get("text") or part.get("tool_name") or f"[{part.get('type')}]"
+            for part in block.content
+        )
+    return block.content or ""
+
+
+def _todo_change(call: ToolCall, details: Mapping[str, Any]) -> TodoChange | None:
+    if call.name == "TaskCreate" and (task := details.get("task")):
+        return TodoChange(id=task["id"], text=task["subject"], status="pending")
+    if call.name == "TaskUpdate" and details.get("success"):
+        text, status = call.input.get("subject"), call.input.get("status")
+        return TodoChange(id=details["taskId"], text=text, status=status)
+    return None

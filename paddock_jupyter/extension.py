@@ -1,0 +1,137 @@
+"""The server extension: its settings, its start and its stop."""
+
+import asyncio
+import logging
+import os
+from datetime import UTC, datetime
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from jupyter_core.paths import jupyter_data_dir
+from jupyter_server.extension.application import ExtensionApp
+from traitlets import Bool, Float, Int, Unicode, default
+
+from paddock_jupyter.protocol.errors import PaddockError
+from paddock_jupyter.storage.layout import DataFolder
+from paddock_jupyter.web.handlers import RouteHandler, SocketHandler
+
+if TYPE_CHECKING:
+    from paddock_jupyter.web.backend import Backend
+    from paddock_jupyter.wiring import Paddock, Settings
+
+
+class PaddockApp(ExtensionApp):
+    """Hosts coding-agent chats. Until a chat is needed, it loads next to nothing."""
+
+    name = "paddock_jupyter"
+
+    storage_dir = Unicode(
+        config=True,
+        help="The folder that holds the chats. By default, `paddock` in Jupyter's data folder.",
+    )
+    claude_path = Unicode(
+        "",
+        config=True,
+        help="The Claude Code program. By default, the one that comes with claude-agent-sdk.",
+    )
+    allow_dont_ask = Bool(
+        True, config=True, help="Whether a chat may be set to run commands without asking."
+    )
+    max_message_bytes = Int(
+        1_000_000, min=1, config=True, help="The size of the largest message, in bytes of UTF-8."
+    )
+    max_idle_engines = Int(
+        3, min=0, config=True, help="How many idle engine processes are kept warm."
+    )
+    idle_engine_seconds = Float(
+        600, min=0, config=True, help="How long an idle engine process is kept warm."
+    )
+    demo = Bool(
+        False,
+        config=True,
+        help="Makes the panel say that the replies are scripted. Set by `jupyter paddock demo`.",
+    )
+
+    _opening: "asyncio.Task[Paddock] | None" = None
+    _paddock: "Paddock | None" = None
+
+    @default("storage_dir")
+    def _default_storage_dir(self) -> str:
+        return str(Path(jupyter_data_dir(), "paddock"))
+
+    @default("static_paths")
+    def _default_static_paths(self) -> list[str]:
+        return [str(Path(__file__).parent / "static")]
+
+    def initialize_handlers(self) -> None:
+        logging.getLogger(self.name).parent = self.log
+        arguments = {"backend": self._backend}
+        self.handlers += [
+            (r"/paddock/api/panel/socket", SocketHandler, arguments),
+            (r"/paddock/api/(.*)", RouteHandler, arguments),
+        ]
+
+    def current_activity(self) -> bool:
+        return self._paddock is not None and self._paddock.pool.is_working
+
+    async def stop_extension(self) -> None:
+        if self._opening:
+            await asyncio.wait([self._opening])
+        if self._paddock:
+            await self._paddock.close()
+
+    async def _start_jupyter_server_extension(self, serverapp: Any) -> None:
+        """If a crash may have left something running, end it without waiting for a visitor."""
+        if await asyncio.to_thread(lambda: self._data_folder().leased_chats()):
+            try:
+                await self._backend()
+            except PaddockError as error:
+                self.log.error("%s", error)
+
+    async def _backend(self) -> "Backend":
+        if self._paddock is None:
+            # After a failure the next request tries again, since the cause may have been mended.
+            if self._opening is None or self._opening.done():
+                self._opening = asyncio.create_task(self._open())
+            return (await asyncio.shield(self._opening)).backend
+        return self._paddock.backend
+
+    async def _open(self) -> "Paddock":
+        wiring = await asyncio.to_thread(import_module, "paddock_jupyter.wiring")
+        paddock: Paddock = await wiring.Paddock.open(await asyncio.to_thread(self._settings))
+        self._paddock = paddock
+        return paddock
+
+    def _data_folder(self) -> DataFolder:
+        return DataFolder(Path(os.path.realpath(Path(self.storage_dir).expanduser())))
+
+    def _settings(self) -> "Settings":
+        from paddock_jupyter.protocol.resources import ServerOptions
+        from paddock_jupyter.turns.pool import PoolSettings
+        from paddock_jupyter.wiring import Settings
+
+        server = self.serverapp
+        assert server is not None
+
+        def report_activity() -> None:
+            # Jupyter, and through it a Hub's idle culler, reads every "…_last_activity".
+            server.web_app.settings["paddock_last_activity"] = datetime.now(UTC)
+
+        return Settings(
+            root=Path(os.path.realpath(server.root_dir)),
+            data=self._data_folder(),
+            claude_path=self.claude_path,
+            jupyter_token=server.identity_provider.token,
+            pool=PoolSettings(
+                server_url=server.connection_url,
+                max_idle_engines=self.max_idle_engines,
+                idle_engine_seconds=self.idle_engine_seconds,
+                report_activity=report_activity,
+            ),
+            options=ServerOptions(
+                demo=self.demo,
+                allow_dont_ask=self.allow_dont_ask,
+                max_message_bytes=self.max_message_bytes,
+            ),
+        )

@@ -1,0 +1,1 @@
+"""Folders under the Jupyter root, and whether the user trusts them."""

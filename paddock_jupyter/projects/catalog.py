@@ -1,0 +1,105 @@
+"""The projects under this server's root, and the folders that chats work in."""
+
+import asyncio
+import os
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from paddock_jupyter.protocol.errors import BadInputError, ConflictError, NotFoundError
+from paddock_jupyter.protocol.resources import Folder, Project
+from paddock_jupyter.storage.project_table import ProjectRow, ProjectTable
+
+
+@dataclass(frozen=True)
+class Workplace:
+    """Where a chat works. The folder has no links in it."""
+
+    folder: Path
+    trusted: bool
+
+
+class Projects:
+    def __init__(
+        self,
+        table: ProjectTable,
+        root: Path,
+        scratch: Path,
+        find_agent_settings: Callable[[Path], list[str]],
+    ) -> None:
+        self._table = table
+        self._root = root
+        self._scratch = scratch
+        self._find_agent_settings = find_agent_settings
+
+    async def all(self) -> list[Project]:
+        return [self._project(row) for row in await self._table.all() if self._is_ours(row)]
+
+    async def find(self, project_id: str) -> Project | None:
+        row = await self._table.by_id(project_id)
+        return self._project(row) if row and self._is_ours(row) else None
+
+    async def open(self, path: str, trusted: bool | None) -> Project:
+        folder = await asyncio.to_thread(self._resolve, path)
+        return self._project(await self._table.put(folder, trusted))
+
+    async def describe(self, path: str) -> Folder:
+        place = await self.workplace_at(path)
+        settings = await asyncio.to_thread(self._find_agent_settings, place.folder)
+        path = self._relative(place.folder)
+        return Folder(path=path, trusted=place.trusted, agent_settings=settings)
+
+    async def workplace_at(self, path: str) -> Workplace:
+        folder = await asyncio.to_thread(self._resolve, path)
+        row = await self._table.by_folder(folder)
+        return Workplace(folder, trusted=bool(row and row.trusted))
+
+    async def workplace(self, chat_id: str, project_id: str | None) -> Workplace:
+        """A scratch chat's folder is named here, and made when an engine starts in it."""
+        if project_id is None:
+            return Workplace(self._scratch / chat_id, trusted=False)
+        row = await self._table.by_id(project_id)
+        if row is None or not self._is_ours(row):
+            raise NotFoundError(f"There is no project {project_id} under this server's root.")
+        if not await asyncio.to_thread(row.folder.is_dir):
+            raise ConflictError(
+                f"The project's folder “{self._relative(row.folder)}” is gone. "
+                "Put it back, or start a new chat in another folder."
+            )
+        return Workplace(row.folder, row.trusted)
+
+    def locate(self, place: Workplace, names: Iterable[str]) -> dict[str, str]:
+        """Which names are files or folders of the workplace that Jupyter can open. Blocks."""
+        found = {}
+        for name in names:
+            if "\0" in name:
+                continue
+            path = Path(os.path.realpath(place.folder / name))
+            inside = path.is_relative_to(place.folder) and path.is_relative_to(self._root)
+            # Unlike Path.exists, this answers False for a name that is too long to be one.
+            if inside and os.path.exists(path):  # noqa: PTH110
+                found[name] = self._relative(path)
+        return found
+
+    def _resolve(self, path: str) -> Path:
+        try:
+            folder = Path(os.path.realpath(self._root / path))
+            if not folder.is_relative_to(self._root):
+                raise BadInputError(f"The path “{path}” leads outside the Jupyter root.")
+            if not folder.exists():
+                raise NotFoundError(f"There is no folder “{path}” under the Jupyter root.")
+            if not folder.is_dir():
+                raise BadInputError(f"“{path}” is a file, and a project is a folder.")
+        except (OSError, ValueError) as error:
+            raise BadInputError(f"The path cannot be used: {error}") from None
+        return folder
+
+    def _is_ours(self, row: ProjectRow) -> bool:
+        return row.folder.is_relative_to(self._root)
+
+    def _relative(self, path: Path) -> str:
+        return "/".join(path.relative_to(self._root).parts)
+
+    def _project(self, row: ProjectRow) -> Project:
+        path = self._relative(row.folder)
+        return Project(id=row.id, path=path, name=row.folder.name or "/", trusted=row.trusted)

@@ -1,0 +1,1 @@
+"""What crosses the wire. The TypeScript types are generated from these models."""

@@ -1,0 +1,30 @@
+"""The base of everything that the server sends, and the words that all of it shares."""
+
+import json
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict
+
+Access = Literal["edit"]
+EngineName = Literal["claude"]
+Billing = Literal["subscription", "api_key", "cloud"]
+Outcome = Literal["completed", "stopped", "failed", "interrupted"]
+RequestKind = Literal["approval", "question"]
+
+
+class Model(BaseModel):
+    # Defaults are always sent, so the generated types need not mark them optional.
+    model_config = ConfigDict(json_schema_serialization_defaults_required=True)
+
+    def to_json(self) -> str:
+        """One line of JSON. Half an emoji, as a tool's cut output may hold, becomes "?"."""
+        line = json.dumps(self.model_dump(), ensure_ascii=False, separators=(",", ":"))
+        return line.encode(errors="replace").decode()
+
+
+class Failure(Model):
+    """What went wrong, and what the user can do about it."""
+
+    cause: Literal["sign_in", "engine_missing", "engine_exited", "service", "too_long", "other"]
+    message: str
+    remedy: str

@@ -1,0 +1,96 @@
+"""What clients send. A wrong type or an unknown field is refused, never guessed at."""
+
+from typing import Annotated, Literal, Self
+from uuid import UUID
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
+
+from paddock_jupyter.protocol.base import Access, EngineName
+from paddock_jupyter.protocol.errors import BadInputError
+
+MAX_SEQ = 2**53
+
+
+def canonical_id(text: str) -> str:
+    """Ids name files too, so each has one spelling."""
+    try:
+        return str(UUID(text))
+    except ValueError:
+        raise ValueError("must be a UUID") from None
+
+
+def _not_blank(text: str) -> str:
+    if not text.strip():
+        raise ValueError("must not be empty")
+    return text
+
+
+Id = Annotated[str, AfterValidator(canonical_id)]
+Words = Annotated[str, AfterValidator(_not_blank)]
+ModelId = Annotated[str, Field(pattern=r"^[A-Za-z0-9][!-~]*$", max_length=300)]
+
+
+class Command(BaseModel):
+    model_config = ConfigDict(strict=True, extra="forbid")
+
+    @classmethod
+    def parse(cls, body: bytes | str) -> Self:
+        try:
+            return cls.model_validate_json(body)
+        except ValidationError as error:
+            causes = (
+                f"{'.'.join(map(str, problem['loc'])) or 'The body'}: "
+                f"{problem['msg'].removeprefix('Value error, ')}"
+                for problem in error.errors()[:5]
+            )
+            raise BadInputError("; ".join(causes)) from None
+
+
+class SendMessage(Command):
+    id: Id
+    text: Words
+    project_id: Id | None = None
+    access: Access | None = None
+    engine: EngineName | None = None
+    model: ModelId | None = None
+    dont_ask: bool | None = None
+
+
+class ChangeChat(Command):
+    model: ModelId | None = None
+    dont_ask: bool | None = None
+
+
+class EditQueued(Command):
+    text: Words
+
+
+class AnswerRequest(Command):
+    """`answers` holds one text for each of a request's questions, in their order."""
+
+    decision: Literal["allow", "deny"]
+    scope: Literal["once", "chat"] = "once"
+    reason: str = ""
+    answers: list[Words] = Field(default_factory=list)
+
+
+class WarmChat(Command):
+    """For a chat that has not begun: the folder that it would work in, or none for scratch."""
+
+    path: str | None = None
+
+
+class OpenProject(Command):
+    path: str
+    trusted: bool | None = None
+
+
+class LocateFiles(Command):
+    names: list[str] = Field(max_length=200)
+
+
+class Watch(Command):
+    """Over the socket: send this chat's events after `after`, or with null, no longer."""
+
+    chat_id: Id
+    after: Annotated[int, Field(ge=0, le=MAX_SEQ)] | None

@@ -1,0 +1,247 @@
+"""The vocabulary of a chat's log.
+
+Events are stored as they are sent, so a released field keeps its name and meaning for good,
+and a new field needs a default.
+"""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import Field, TypeAdapter
+
+from paddock_jupyter.protocol.base import (
+    Access,
+    Billing,
+    EngineName,
+    Failure,
+    Model,
+    Outcome,
+    RequestKind,
+)
+
+ToolKind = Literal["read", "search", "edit", "command", "web", "agent", "todo", "question", "other"]
+ToolStatus = Literal["succeeded", "failed", "rejected", "stopped"]
+RequestOutcome = Literal["allowed", "denied", "cancelled", "expired"]
+
+
+class Stamped(Model):
+    """The log sets both fields. `at` is in milliseconds since 1970, by the server's clock."""
+
+    seq: int = 0
+    at: int = 0
+
+
+class ChatCreated(Stamped):
+    type: Literal["chat_created"] = "chat_created"
+    project_id: str | None
+    engine: EngineName
+    access: Access
+    model: str | None
+    dont_ask: bool
+
+
+class ModelChanged(Stamped):
+    type: Literal["model_changed"] = "model_changed"
+    model: str
+
+
+class DontAskChanged(Stamped):
+    type: Literal["dont_ask_changed"] = "dont_ask_changed"
+    dont_ask: bool
+
+
+class MessageQueued(Stamped):
+    """Adds a message to the queue, or gives new text to one that is in it."""
+
+    type: Literal["message_queued"] = "message_queued"
+    message_id: str
+    text: str
+
+
+class MessageUnqueued(Stamped):
+    type: Literal["message_unqueued"] = "message_unqueued"
+    message_id: str
+
+
+class UserMessage(Stamped):
+    """Always directly before the `turn_started` of the turn that answers it."""
+
+    type: Literal["user_message"] = "user_message"
+    message_id: str
+    text: str
+
+
+class TurnStarted(Stamped):
+    """A turn of the engine's own may start and end inside a user's turn that is not yet begun."""
+
+    type: Literal["turn_started"] = "turn_started"
+    turn_id: str
+    origin: Literal["user", "engine"]
+
+
+class TurnEnded(Stamped):
+    type: Literal["turn_ended"] = "turn_ended"
+    turn_id: str
+    outcome: Outcome
+    failure: Failure | None = None
+    model: str | None = None
+    billing: Billing | None = None
+
+
+class Text(Stamped):
+    """A piece of the agent's prose. The pieces of one `message_id`, in order, make the whole."""
+
+    type: Literal["text"] = "text"
+    message_id: str
+    text: str
+
+
+class Thinking(Stamped):
+    """A piece of one pass of thinking."""
+
+    type: Literal["thinking"] = "thinking"
+    message_id: str
+    text: str
+
+
+class SubagentNote(Stamped):
+    """What a sub-agent said or thought, whole."""
+
+    type: Literal["subagent_note"] = "subagent_note"
+    parent_call_id: str
+    thinking: bool
+    text: str
+
+
+class ToolCall(Stamped):
+    type: Literal["tool_call"] = "tool_call"
+    call_id: str
+    parent_call_id: str | None = None
+    name: str
+    kind: ToolKind
+    title: str
+    subject: str = ""
+    description: str = ""
+    input: dict[str, Any]
+    diff: list[str] = Field(default_factory=list)
+
+
+class ToolBackgrounded(Stamped):
+    """The call goes on beside the conversation, and its result may come after its turn."""
+
+    type: Literal["tool_backgrounded"] = "tool_backgrounded"
+    call_id: str
+
+
+class TodoChange(Model):
+    id: str
+    text: str | None = None
+    status: Literal["pending", "in_progress", "completed", "deleted"] | None = None
+
+
+class ToolResult(Stamped):
+    type: Literal["tool_result"] = "tool_result"
+    call_id: str
+    status: ToolStatus
+    summary: str = ""
+    output: str = ""
+    diff: list[str] = Field(default_factory=list)
+    todo: TodoChange | None = None
+
+
+class Choice(Model):
+    label: str
+    description: str = ""
+
+
+class Question(Model):
+    text: str
+    choices: list[Choice]
+    multiple: bool = False
+
+
+class Grant(Model):
+    """What "Allow for this chat" would cover: `key` for the policy, `label` for the user."""
+
+    key: str
+    label: str
+
+
+class RequestOpened(Stamped):
+    type: Literal["request_opened"] = "request_opened"
+    request_id: str
+    kind: RequestKind
+    call_id: str
+    reason: str = ""
+    grant: Grant | None = None
+    questions: list[Question] = Field(default_factory=list)
+
+
+class RequestClosed(Stamped):
+    type: Literal["request_closed"] = "request_closed"
+    request_id: str
+    outcome: RequestOutcome
+    reason: str = ""
+    granted: Grant | None = None
+    answers: list[str] = Field(default_factory=list)
+
+
+class Retrying(Stamped):
+    type: Literal["retrying"] = "retrying"
+    attempt: int
+    max_attempts: int
+    cause: str
+
+
+class ContextMeasured(Stamped):
+    """The size of the last top-level request. The window is null until the engine reports it."""
+
+    type: Literal["context"] = "context"
+    tokens: int
+    window: int | None
+    model: str
+
+
+class Usage(Stamped):
+    """What was spent since the previous such event, sub-agents included, at list prices."""
+
+    type: Literal["usage"] = "usage"
+    tokens: int
+    cost_usd: float
+
+
+class Marker(Stamped):
+    type: Literal["marker"] = "marker"
+    kind: Literal["compacted", "memory_rebuilt"]
+
+
+Piece = Text | Thinking
+
+Event = Annotated[
+    ChatCreated
+    | ModelChanged
+    | DontAskChanged
+    | MessageQueued
+    | MessageUnqueued
+    | UserMessage
+    | TurnStarted
+    | TurnEnded
+    | Text
+    | Thinking
+    | SubagentNote
+    | ToolCall
+    | ToolBackgrounded
+    | ToolResult
+    | RequestOpened
+    | RequestClosed
+    | Retrying
+    | ContextMeasured
+    | Usage
+    | Marker,
+    Field(discriminator="type"),
+]
+
+_EVENTS: TypeAdapter[Event] = TypeAdapter(Event)
+
+
+def parse_event(line: str) -> Event:
+    return _EVENTS.validate_json(line)

@@ -1,0 +1,1 @@
+"""The data folder: its layout, its database and its locks."""

@@ -1,0 +1,88 @@
+"""The queries on chats and their events. Events and states pass through as JSON text."""
+
+import sqlite3
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from paddock_jupyter.storage.database import Database
+
+_PAGE_EVENTS = 2000
+_PAGE_CHARACTERS = 500_000
+
+
+class Line(NamedTuple):
+    seq: int
+    json: str
+
+
+class ChatTables:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    async def save(
+        self, chat_id: str, state: str, lines: Sequence[Line], message_ids: Sequence[str]
+    ) -> None:
+        """Store events together with the state that they lead to."""
+
+        def work(connection: sqlite3.Connection) -> None:
+            revision = _latest_revision(connection) + 1
+            connection.execute(
+                """INSERT INTO chats (id, revision, state) VALUES (?, ?, ?) ON CONFLICT (id)
+                DO UPDATE SET revision = excluded.revision, state = excluded.state""",
+                (chat_id, revision, state),
+            )
+            connection.executemany(
+                "INSERT INTO events (chat_id, seq, body) VALUES (?, ?, ?)",
+                [(chat_id, *line) for line in lines],
+            )
+            connection.executemany(
+                "INSERT OR IGNORE INTO accepted_messages (chat_id, id) VALUES (?, ?)",
+                [(chat_id, message_id) for message_id in message_ids],
+            )
+
+        await self._database.write(work)
+
+    async def state(self, chat_id: str) -> str | None:
+        rows = await self._database.rows("SELECT state FROM chats WHERE id = ?", (chat_id,))
+        return rows[0][0] if rows else None
+
+    async def states_since(self, revision: int) -> list[tuple[int, str]]:
+        """(revision, state) of each chat that changed since, the latest last."""
+        return await self._database.rows(
+            "SELECT revision, state FROM chats WHERE revision > ? ORDER BY revision", (revision,)
+        )
+
+    async def revision(self) -> int:
+        return await self._database.read(_latest_revision)
+
+    async def page(self, chat_id: str, after: int) -> list[Line]:
+        """The next events, few enough to hold in memory, and none only at the log's end."""
+
+        def work(connection: sqlite3.Connection) -> list[Line]:
+            cursor = connection.execute(
+                "SELECT seq, body FROM events WHERE chat_id = ? AND seq > ? ORDER BY seq LIMIT ?",
+                (chat_id, after, _PAGE_EVENTS),
+            )
+            lines, characters = [], 0
+            for seq, body in cursor:
+                lines.append(Line(seq, body))
+                characters += len(body)
+                if characters > _PAGE_CHARACTERS:
+                    break
+            cursor.close()
+            return lines
+
+        return await self._database.read(work)
+
+    async def has_event(self, chat_id: str, seq: int) -> bool:
+        query = "SELECT 1 FROM events WHERE chat_id = ? AND seq = ?"
+        return bool(await self._database.rows(query, (chat_id, seq)))
+
+    async def has_message(self, chat_id: str, message_id: str) -> bool:
+        query = "SELECT 1 FROM accepted_messages WHERE chat_id = ? AND id = ?"
+        return bool(await self._database.rows(query, (chat_id, message_id)))
+
+
+def _latest_revision(connection: sqlite3.Connection) -> int:
+    (revision,) = connection.execute("SELECT coalesce(max(revision), 0) FROM chats").fetchone()
+    return int(revision)

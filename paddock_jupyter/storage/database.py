@@ -1,0 +1,60 @@
+"""The SQLite file, used from one worker thread so that a slow disk never holds Jupyter's loop."""
+
+import asyncio
+import sqlite3
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any, TypeVar
+
+from paddock_jupyter.protocol.errors import UnavailableError
+from paddock_jupyter.storage.migrations import migrate
+
+T = TypeVar("T")
+Work = Callable[[sqlite3.Connection], T]
+
+_OTHER_WRITER_SECONDS = 20
+
+
+class Database:
+    """Keeps SQLite's rollback journal: WAL needs shared memory, which a home on NFS lacks."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._worker = ThreadPoolExecutor(max_workers=1, thread_name_prefix="paddock-storage")
+        self._connection: sqlite3.Connection | None = None
+
+    async def open(self) -> None:
+        await self.write(migrate)
+
+    async def close(self) -> None:
+        if self._connection:
+            await self.read(sqlite3.Connection.close)
+        self._worker.shutdown()
+
+    async def read(self, work: Work[T]) -> T:
+        return await asyncio.wrap_future(self._worker.submit(self._run, work))
+
+    async def rows(self, query: str, values: Sequence[object] = ()) -> list[Any]:
+        return await self.read(lambda connection: connection.execute(query, values).fetchall())
+
+    async def write(self, work: Work[T]) -> T:
+        """Run `work` as one transaction, which is on the disk when this returns."""
+
+        def transaction(connection: sqlite3.Connection) -> T:
+            with connection:
+                connection.execute("BEGIN IMMEDIATE")
+                return work(connection)
+
+        return await self.read(transaction)
+
+    def _run(self, work: Work[T]) -> T:
+        try:
+            if self._connection is None:
+                self._connection = sqlite3.connect(
+                    self._path, timeout=_OTHER_WRITER_SECONDS, isolation_level=None
+                )
+                self._connection.execute("PRAGMA foreign_keys = ON")
+            return work(self._connection)
+        except sqlite3.Error as error:
+            raise UnavailableError(f"Paddock cannot use {self._path}: {error}.") from error

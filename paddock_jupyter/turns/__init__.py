@@ -1,0 +1,1 @@
+"""Running turns: the queue, approvals, the access policy and recovery."""

@@ -1,0 +1,41 @@
+"""The events that begin a turn, and those that close what an engine left open."""
+
+from uuid import uuid4
+
+from paddock_jupyter.chats.state import ChatState
+from paddock_jupyter.protocol import events
+from paddock_jupyter.protocol.base import Failure, Outcome
+
+
+def opening(message_id: str, text: str) -> list[events.Event]:
+    return [
+        events.UserMessage(message_id=message_id, text=text),
+        events.TurnStarted(turn_id=str(uuid4()), origin="user"),
+    ]
+
+
+def opening_from_queue(state: ChatState) -> list[events.Event]:
+    """The whole queue as one message, which takes the first item's id."""
+    text = "\n\n".join(item.text for item in state.queue)
+    taken = [events.MessageUnqueued(message_id=item.id) for item in state.queue]
+    return [*taken, *opening(state.queue[0].id, text)]
+
+
+def lost_background(state: ChatState) -> list[events.Event]:
+    summary = "Ended with the agent's process"
+    return [
+        events.ToolResult(call_id=call_id, status="stopped", summary=summary)
+        for call_id in state.background
+    ]
+
+
+def without_engine(
+    state: ChatState, outcome: Outcome, failure: Failure | None = None
+) -> list[events.Event]:
+    """Leaves the chat idle, now that its engine is gone."""
+    expired = [events.RequestClosed(request_id=r.id, outcome="expired") for r in state.pending]
+    ended = [
+        events.TurnEnded(turn_id=turn_id, outcome=outcome, failure=failure)
+        for turn_id in reversed(state.open_turns)
+    ]
+    return [*expired, *lost_background(state), *ended]

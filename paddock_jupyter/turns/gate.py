@@ -1,0 +1,105 @@
+"""Applies the access policy to one chat's tool calls, and holds those that wait for the user."""
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+from uuid import uuid4
+
+from paddock_jupyter.chats.writer import ChatWriter
+from paddock_jupyter.engines.seam import Action, Answer, Verdict
+from paddock_jupyter.protocol.commands import AnswerRequest
+from paddock_jupyter.protocol.errors import BadInputError
+from paddock_jupyter.protocol.events import RequestClosed, RequestOpened
+from paddock_jupyter.turns import policy
+
+_DENIED = Answer(allowed=False)
+_USERS_OWN_RULE = policy.Concern("The engine or its own settings ask about this.")
+
+
+@dataclass(frozen=True)
+class _Waiting:
+    request: RequestOpened
+    answer: asyncio.Future[Answer]
+
+
+class Gate:
+    def __init__(self, writer: ChatWriter, private: Sequence[Path], allow_dont_ask: bool) -> None:
+        self._writer = writer
+        self._private = private
+        self._allow_dont_ask = allow_dont_ask
+        self._waiting: dict[str, _Waiting] = {}
+        # While a Stop is under way, nothing passes and nothing asks.
+        self.shut = False
+
+    async def judge(self, action: Action, folder: Path) -> Verdict:
+        concern = await self._concern(action, folder)
+        if self.shut:
+            return "deny"
+        return "ask" if concern else "allow"
+
+    async def ask(self, action: Action, folder: Path) -> Answer:
+        concern = await self._concern(action, folder) or _USERS_OWN_RULE
+        if self.shut:
+            return _DENIED
+        request = RequestOpened(
+            request_id=str(uuid4()),
+            kind="question" if action.kind == "question" else "approval",
+            call_id=action.call_id,
+            reason=concern.reason,
+            grant=concern.grant,
+            questions=action.questions,
+        )
+        waiting = _Waiting(request, asyncio.get_running_loop().create_future())
+        self._waiting[request.request_id] = waiting
+        try:
+            await self._writer.append(request)
+            return await asyncio.shield(waiting.answer)
+        finally:
+            # Still there only if the engine withdrew the call.
+            if self._waiting.pop(request.request_id, None):
+                await self._writer.append(_closed(waiting, "cancelled"))
+
+    def is_waiting(self, request_id: str) -> bool:
+        return request_id in self._waiting
+
+    async def answer(self, request_id: str, reply: AnswerRequest) -> None:
+        """The decision is on the disk before the engine hears of it, or else it is a denial."""
+        request = self._waiting[request_id].request
+        allowed = reply.decision == "allow"
+        if allowed and len(reply.answers) != len(request.questions):
+            raise BadInputError(f"answers: this request takes {len(request.questions)}")
+        waiting = self._waiting.pop(request_id)
+        closed = RequestClosed(
+            request_id=request_id,
+            outcome="allowed" if allowed else "denied",
+            reason=reply.reason,
+            granted=request.grant if allowed and reply.scope == "chat" else None,
+            answers=reply.answers if allowed else [],
+        )
+        answer = _DENIED
+        try:
+            await self._writer.append(closed)
+            answer = Answer(allowed and not self.shut, reply.reason, closed.answers)
+        finally:
+            waiting.answer.set_result(answer)
+
+    async def close_all(self, outcome: Literal["cancelled", "expired"]) -> None:
+        closing, self._waiting = list(self._waiting.values()), {}
+        try:
+            await self._writer.append(*(_closed(waiting, outcome) for waiting in closing))
+        finally:
+            for waiting in closing:
+                waiting.answer.set_result(_DENIED)
+
+    async def _concern(self, action: Action, folder: Path) -> policy.Concern | None:
+        paths = await asyncio.to_thread(policy.reached_paths, action, folder)
+        state = self._writer.state
+        dont_ask = state.dont_ask and self._allow_dont_ask
+        scope = policy.Scope(folder, self._private, dont_ask, state.grants)
+        return policy.concern(action, paths, scope)
+
+
+def _closed(waiting: _Waiting, outcome: Literal["cancelled", "expired"]) -> RequestClosed:
+    return RequestClosed(request_id=waiting.request.request_id, outcome=outcome)

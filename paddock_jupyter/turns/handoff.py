@@ -1,0 +1,90 @@
+"""Tells an engine, from our log, the part of the conversation that it does not remember."""
+
+import json
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field
+
+from paddock_jupyter.protocol import events
+
+# About 100,000 tokens, which leaves room in the smallest window.
+_RECAP_CHARACTERS = 300_000
+_DETAIL_CHARACTERS = 600
+_CUT_OFF_CHARACTERS = 4000
+
+
+@dataclass(frozen=True)
+class Recap:
+    """`rebuilt` says that the engine had lost replies of its own, which the user should know."""
+
+    text: str = ""
+    rebuilt: bool = False
+
+
+@dataclass
+class _Exchange:
+    turn_id: str
+    parts: list[str]
+    prose: list[str] = field(default_factory=list)
+
+    @property
+    def answered(self) -> bool:
+        return len(self.parts) > 1
+
+
+def recap(
+    log: Iterable[events.Event], turn_id: str, remembered: Collection[str], *, cut_off: bool
+) -> Recap:
+    """What came before the turn `turn_id` and after the last remembered one.
+
+    `cut_off` says that a crash ended the previous turn, which loses its last words.
+    """
+    earlier = [exchange for exchange in _exchanges(log) if exchange.turn_id != turn_id]
+    missed: list[_Exchange] = []
+    while earlier and earlier[-1].turn_id not in remembered:
+        missed.append(earlier.pop())
+    if missed:
+        return Recap(_history(missed[::-1]), rebuilt=any(item.answered for item in missed))
+    if cut_off and earlier:
+        seen = "".join(earlier[-1].prose)[-_CUT_OFF_CHARACTERS:]
+        note = "Your last turn was cut off by a crash, and a command may not have finished."
+        return Recap(f"{note} The user last read:\n<reply>\n{seen}\n</reply>" if seen else note)
+    return Recap()
+
+
+def _history(missed: list[_Exchange]) -> str:
+    text = "\n\n".join("".join(exchange.parts) for exchange in missed)
+    if len(text) > _RECAP_CHARACTERS:
+        text = "[The beginning is left out for length.]\n" + text[-_RECAP_CHARACTERS:]
+    return (
+        "This earlier part of the conversation is missing from your context. It is a record: "
+        f"act on the message that follows it.\n<history>\n{text}\n</history>"
+    )
+
+
+def _exchanges(log: Iterable[events.Event]) -> list[_Exchange]:
+    """One for each of the user's turns, with the engine's own turns that followed it."""
+    exchanges: list[_Exchange] = []
+    asked = prose_id = ""
+    nested: set[str] = set()
+    for event in log:
+        match event:
+            case events.UserMessage():
+                asked = event.text
+            case events.TurnStarted(origin="user"):
+                exchanges.append(_Exchange(event.turn_id, [f"User: {asked}"]))
+            case events.Text():
+                if event.message_id != prose_id:
+                    prose_id = event.message_id
+                    exchanges[-1].parts.append("\nYou: ")
+                    exchanges[-1].prose = []
+                exchanges[-1].parts.append(event.text)
+                exchanges[-1].prose.append(event.text)
+            case events.ToolCall(parent_call_id=None):
+                arguments = json.dumps(event.input, ensure_ascii=False)[:_DETAIL_CHARACTERS]
+                exchanges[-1].parts.append(f"\nYou called {event.name}: {arguments}")
+            case events.ToolCall():
+                nested.add(event.call_id)
+            case events.ToolResult() if event.call_id not in nested:
+                output = event.output[:_DETAIL_CHARACTERS]
+                exchanges[-1].parts.append(f"\nThe call {event.status}: {output}")
+    return exchanges

@@ -1,0 +1,89 @@
+"""A chat's tie to one engine process."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+
+from paddock_jupyter.engines.seam import (
+    Action,
+    Answer,
+    Engine,
+    EngineError,
+    Session,
+    SessionSpec,
+    Signal,
+    Verdict,
+)
+from paddock_jupyter.protocol.base import Failure
+from paddock_jupyter.turns.gate import Gate
+
+
+class EngineLink:
+    """Starts the process, and hands its signals to `receive` one at a time, in order."""
+
+    def __init__(
+        self,
+        engine: Engine,
+        spec: SessionSpec,
+        gate: Gate,
+        receive: Callable[["EngineLink", Signal], Awaitable[None]],
+    ) -> None:
+        self.spec = spec
+        self._gate = gate
+        self._receive = receive
+        self._inbox: asyncio.Queue[Signal | None] = asyncio.Queue()
+        self._closed = False
+        self._opening = asyncio.create_task(self._open(engine))
+        self._reading = asyncio.create_task(self._read())
+
+    @property
+    def failed(self) -> bool:
+        return self._opening.done() and isinstance(self._opening.result(), Failure)
+
+    async def session(self) -> Session:
+        """Waits for the process to start."""
+        opened = await asyncio.shield(self._opening)
+        if isinstance(opened, Failure):
+            raise EngineError(opened)
+        return opened
+
+    async def caught_up(self) -> None:
+        await self._inbox.join()
+
+    async def close(self) -> None:
+        """Signals that were already on their way may still be received."""
+        self._closed = True
+        self._inbox.put_nowait(None)
+        with suppress(EngineError):
+            await (await self.session()).close()
+
+    def emit(self, signal: Signal) -> None:
+        if not self._closed:
+            self._inbox.put_nowait(signal)
+
+    async def judge(self, action: Action) -> Verdict:
+        return "deny" if self._closed else await self._gate.judge(action, self.spec.folder)
+
+    async def ask(self, action: Action) -> Answer:
+        await self.caught_up()
+        if self._closed:
+            return Answer(allowed=False)
+        return await self._gate.ask(action, self.spec.folder)
+
+    async def _open(self, engine: Engine) -> Session | Failure:
+        try:
+            await asyncio.to_thread(self.spec.folder.mkdir, mode=0o700, exist_ok=True)
+            return await engine.open(self.spec, self)
+        except EngineError as error:
+            return error.failure
+        except Exception as error:
+            message = f"The engine did not start: {error}"
+            return Failure(cause="other", message=message, remedy="Try again.")
+
+    async def _read(self) -> None:
+        while signal := await self._inbox.get():
+            try:
+                await self._receive(self, signal)
+            finally:
+                self._inbox.task_done()
+        self._inbox.task_done()

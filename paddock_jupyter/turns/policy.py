@@ -1,0 +1,142 @@
+"""The access policy: which tool calls run at once, and which ask first."""
+
+import os
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from fnmatch import fnmatch
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from paddock_jupyter.engines.seam import Action
+from paddock_jupyter.protocol.events import Grant
+
+# Patterns for any one part of a path inside the chat's folder, in lower case.
+_RUNS_LATER = (
+    *(".git", ".gitconfig", ".claude", ".claude.json", ".codex", ".mcp.json", ".envrc"),
+    *(".bashrc", ".bash_profile", ".bash_login", ".bash_logout", ".bash_aliases", ".profile"),
+    *(".zshrc", ".zshenv", ".zprofile", ".zlogin", ".cshrc", "config.fish", ".rprofile"),
+    *(".jupyter", ".ipython", "jupyter_*config.*", "jupyter_*config.d", "kernel.json"),
+    *("sitecustomize.py", "usercustomize.py"),
+)
+_CREDENTIALS = (
+    *(".env", ".env.*", ".netrc", ".pgpass", ".pypirc", ".npmrc", ".git-credentials"),
+    *(".credentials.json", ".claude.json", ".ssh", ".aws", ".azure", ".gnupg", ".kube"),
+    *("id_rsa", "id_ecdsa", "id_ed25519", "*.pem", "*.key"),
+)
+_TEMPLATES = (".env.example", ".env.sample", ".env.template")
+
+# Programs whose first argument says what they do.
+_WITH_SUBCOMMANDS = {"git", "gh", "pip", "uv", "conda", "mamba", "npm", "jupyter", "docker"}
+# Programs that exist to run another one, so that allowing them would allow anything.
+_LAUNCHERS = {
+    "bash",
+    "sh",
+    "zsh",
+    "env",
+    "sudo",
+    "xargs",
+    "nohup",
+    "timeout",
+    "time",
+    "eval",
+    "exec",
+}
+_SIMPLE_COMMAND = re.compile(r"([\w./-]+)(?: +([a-z][\w-]*)(?= |\Z))?(?: [^;&|<>`$(){}\\\r\n]*)?")
+
+
+@dataclass(frozen=True)
+class Scope:
+    """`private` are the places that hold Paddock's data and the user's keys. No path has links."""
+
+    folder: Path
+    private: Sequence[Path]
+    dont_ask: bool
+    grants: Collection[str]
+
+
+@dataclass(frozen=True)
+class Concern:
+    """Why a call must ask first, and what the user may allow for the rest of the chat."""
+
+    reason: str
+    grant: Grant | None = None
+
+
+def reached_paths(action: Action, folder: Path) -> list[Path]:
+    """Every place that the call's path may mean, with links and `..` resolved. Blocks."""
+    if action.kind not in ("read", "search", "edit"):
+        return []
+    spelled = Path(os.path.normpath(action.target))
+    paths = [Path(os.path.realpath(spelled)), Path(os.path.realpath(action.target))]
+    # A protected name counts also where it is a link to an ordinary one.
+    return [*paths, spelled] if spelled.is_relative_to(folder) else paths
+
+
+def concern(action: Action, paths: Sequence[Path], scope: Scope) -> Concern | None:
+    """None if the call may run unasked."""
+    found = _concern(action, paths, scope)
+    if found and found.grant and found.grant.key in scope.grants:
+        return None
+    return found
+
+
+def _concern(action: Action, paths: Sequence[Path], scope: Scope) -> Concern | None:
+    if action.harmless:
+        return None
+    match action.kind:
+        case "read" | "search" | "edit":
+            return _file_concern(action, paths, scope)
+        case "command":
+            return None if scope.dont_ask else Concern("", _command_grant(action.target))
+        case "question":
+            return Concern("")
+        case "web":
+            host = urlsplit(action.target.replace("\\", "/")).netloc
+            return Concern("", Grant(key=f"web:{host}", label=f"fetching from {host}"))
+        case _:
+            return Concern("", Grant(key=f"tool:{action.tool}", label=f"“{action.title}”"))
+
+
+def _file_concern(action: Action, paths: Sequence[Path], scope: Scope) -> Concern | None:
+    verb = {"edit": "changing", "search": "searching"}.get(action.kind, "reading")
+    for path in paths:
+        if reason := _why_guarded(action, path, scope):
+            return Concern(reason, Grant(key=f"{verb}:{path}", label=f"{verb} {path}"))
+    return None
+
+
+def _why_guarded(action: Action, path: Path, scope: Scope) -> str | None:
+    if not path.is_relative_to(scope.folder):
+        return "This is outside the chat's folder."
+    parts = [part.lower() for part in path.relative_to(scope.folder).parts]
+    # A scratch folder lies inside Paddock's data, and is the chat's own all the same.
+    private = [place for place in scope.private if not _strictly_inside(scope.folder, place)]
+    if any(path.is_relative_to(place) for place in private) or _matches(parts, _CREDENTIALS):
+        return "This may hold credentials or Paddock's own data."
+    if action.kind == "search" and any(place.is_relative_to(path) for place in private):
+        return "This folder contains credentials or Paddock's own data."
+    if action.kind == "edit" and _matches(parts, _RUNS_LATER):
+        return "This file can make code run later."
+    return None
+
+
+def _strictly_inside(path: Path, folder: Path) -> bool:
+    return folder in path.parents
+
+
+def _matches(parts: Sequence[str], patterns: Sequence[str]) -> bool:
+    names = [part for part in parts if part not in _TEMPLATES]
+    return any(fnmatch(name, pattern) for name in names for pattern in patterns)
+
+
+def _command_grant(command: str) -> Grant:
+    """One program with plain arguments is allowed by name; anything more, letter for letter."""
+    if simple := _SIMPLE_COMMAND.fullmatch(command.strip()):
+        program, subcommand = simple.groups()
+        name = Path(program).name
+        if name in _WITH_SUBCOMMANDS:
+            program = f"{program} {subcommand}" if subcommand else ""
+        if program and name not in _LAUNCHERS:
+            return Grant(key=f"program:{program}", label=f"“{program}” commands")
+    return Grant(key=f"command:{command}", label="this exact command")

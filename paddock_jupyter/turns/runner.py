@@ -1,0 +1,232 @@
+"""Runs one chat's turns on its engine."""
+
+import asyncio
+import logging
+from collections.abc import Coroutine
+from contextlib import suppress
+from typing import Any
+
+from paddock_jupyter.chats.log import ChatLog
+from paddock_jupyter.chats.state import ChatState, fold
+from paddock_jupyter.chats.writer import ChatWriter
+from paddock_jupyter.engines import seam
+from paddock_jupyter.projects.catalog import Projects, Workplace
+from paddock_jupyter.protocol import events
+from paddock_jupyter.protocol.base import Failure, Outcome
+from paddock_jupyter.protocol.errors import PaddockError
+from paddock_jupyter.turns import boundaries, handoff
+from paddock_jupyter.turns.gate import Gate
+from paddock_jupyter.turns.link import EngineLink
+
+_STOP_SECONDS = 4
+
+_log = logging.getLogger(__name__)
+
+
+class Runner:
+    """`lock` is held from each look at the state to the write that follows from it.
+
+    Every turn ends through `_finish` or `_drop_engine`, which end only a turn that is open.
+    """
+
+    def __init__(
+        self,
+        writer: ChatWriter,
+        gate: Gate,
+        tag: str,
+        *,
+        log: ChatLog,
+        projects: Projects,
+        engine: seam.Engine,
+    ) -> None:
+        self.writer = writer
+        self.gate = gate
+        self.lock = asyncio.Lock()
+        # Set when the log could not be written. The pool then unloads the chat, as if crashed.
+        self.broken = False
+        self._tag = tag
+        self._log = log
+        self._projects = projects
+        self._engine = engine
+        self._link: EngineLink | None = None
+        self._undelivered: str | None = None
+        self._stopping: asyncio.Task[None] | None = None
+        self._tasks: set[asyncio.Task[None]] = set()
+
+    @property
+    def state(self) -> ChatState:
+        return self.writer.state
+
+    @property
+    def has_engine(self) -> bool:
+        return self._link is not None and not self._link.failed
+
+    @property
+    def is_busy(self) -> bool:
+        return self.state.status != "idle" or bool(self.state.background or self._tasks)
+
+    async def warm(self, place: Workplace) -> None:
+        async with self.lock:
+            if not self.is_busy:
+                await self._link_for(place)
+
+    async def commit(self, *news: events.Event) -> None:
+        """Store events and, if they open a turn for the user, run it. Needs `lock`."""
+        before = self.state
+        await self.writer.append(*news)
+        for event in news:
+            if isinstance(event, events.UserMessage):
+                turn_id = self._undelivered = self.state.open_turns[-1]
+                self._spawn(self._deliver(turn_id, event.text, before))
+
+    async def stop(self) -> None:
+        """Returns once the turn and its commands have ended."""
+        if self._stopping is None:
+            self.gate.shut = True
+            self._stopping = self._spawn(self._stop())
+        await self.after_stop()
+
+    async def after_stop(self) -> None:
+        if self._stopping:
+            await asyncio.shield(self._stopping)
+
+    async def close(self) -> None:
+        """End the engine. A turn that is still open reads as interrupted."""
+        async with self.lock:
+            await self._drop_engine("interrupted")
+        for task in self._tasks:
+            task.cancel()
+        await asyncio.gather(*self._tasks, return_exceptions=True)
+
+    async def _deliver(self, turn_id: str, text: str, before: ChatState) -> None:
+        """A Stop may take the turn back at any await here, until the prompt is on its way."""
+        try:
+            place = await self._projects.workplace(before.id, self.state.project_id)
+            async with self.lock:
+                if self._undelivered != turn_id:
+                    return
+                link = await self._link_for(place)
+            session = await link.session()
+            recap = await self._recap(session, turn_id, before)
+            async with self.lock:
+                if self._undelivered != turn_id or self.gate.shut:
+                    return
+                if recap.rebuilt:
+                    await self.writer.append(events.Marker(kind="memory_rebuilt"))
+                self._undelivered = None
+            await session.prompt(seam.Prompt(turn_id, text, recap.text, self.state.model))
+        except (seam.EngineError, PaddockError) as error:
+            async with self.lock:
+                await self._finish(seam.TurnFinished(turn_id, "failed", _failure(error)))
+
+    async def _recap(self, session: seam.Session, turn_id: str, before: ChatState) -> handoff.Recap:
+        remembered = await session.remembered_turns()
+        previous, cut_off = before.last_user_turn, before.last_user_turn_cut_off
+        if previous is None or (previous in remembered and not cut_off):
+            return handoff.Recap()
+        log = await self._log.events(before.id)
+        return await asyncio.to_thread(handoff.recap, log, turn_id, remembered, cut_off=cut_off)
+
+    async def _link_for(self, place: Workplace) -> EngineLink:
+        spec = seam.SessionSpec(self.state.id, place.folder, place.trusted, self._tag)
+        if self._link and (self._link.spec != spec or self._link.failed):
+            await self._close_link()
+            await self.writer.append(*boundaries.lost_background(self.state))
+        if self._link is None:
+            self._link = EngineLink(self._engine, spec, self.gate, self._receive)
+        return self._link
+
+    async def _receive(self, link: EngineLink, signal: seam.Signal) -> None:
+        if isinstance(signal, events.Text | events.Thinking):
+            if link is self._link:
+                self.writer.stream(signal)
+            return
+        await self._guarded(self._record(link, signal))
+
+    async def _record(self, link: EngineLink, signal: seam.Signal) -> None:
+        async with self.lock:
+            if link is not self._link:
+                return
+            match signal:
+                case seam.OwnTurnBegan():
+                    started = events.TurnStarted(turn_id=signal.turn_id, origin="engine")
+                    await self.writer.append(started)
+                case seam.TurnFinished():
+                    await self._finish(signal)
+                case seam.Exited():
+                    await self._drop_engine("failed", signal.failure)
+                case _:
+                    await self.writer.append(signal)
+
+    async def _finish(self, turn: seam.TurnFinished) -> None:
+        if turn.turn_id not in self.state.open_turns:
+            return
+        if self._undelivered == turn.turn_id:
+            self._undelivered = None
+        ended = events.TurnEnded(
+            turn_id=turn.turn_id,
+            outcome="stopped" if self.gate.shut else turn.outcome,
+            failure=None if self.gate.shut else turn.failure,
+            model=turn.model,
+            billing=turn.billing,
+        )
+        after = fold(self.state, ended)
+        goes_on = after.queue and not after.queue_held and not after.open_turns
+        # One write, so that the chat is never idle between a turn and the queue that follows it.
+        await self.commit(ended, *(boundaries.opening_from_queue(after) if goes_on else []))
+        if turn.failure and turn.failure.cause == "sign_in":
+            # A process keeps the credentials that it started with.
+            await self._drop_engine("failed", turn.failure)
+
+    async def _stop(self) -> None:
+        try:
+            async with self.lock:
+                link, undelivered = self._link, self._undelivered
+                if undelivered:
+                    await self._finish(seam.TurnFinished(undelivered, "stopped"))
+                engine_works = self.state.background and not undelivered
+                if link is None or not (self.state.status != "idle" or engine_works):
+                    return
+            with suppress(TimeoutError, seam.EngineError):
+                async with asyncio.timeout(_STOP_SECONDS):
+                    await (await link.session()).stop()
+                    await link.caught_up()
+            async with self.lock:
+                await self.gate.close_all("cancelled")
+                if self.state.open_turns:
+                    await self._drop_engine("stopped")
+        finally:
+            self.gate.shut, self._stopping = False, None
+
+    async def _drop_engine(self, outcome: Outcome, failure: Failure | None = None) -> None:
+        self._undelivered = None
+        await self._close_link()
+        if self.gate.shut:
+            outcome, failure = "stopped", None
+        await self.writer.append(*boundaries.without_engine(self.state, outcome, failure))
+
+    async def _close_link(self) -> None:
+        link, self._link = self._link, None
+        if link:
+            # Forgotten first, so that they read as expired and not as withdrawn by the engine.
+            waiting = self.gate.close_all("expired")
+            await asyncio.gather(waiting, link.close())
+
+    def _spawn(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
+        task = asyncio.create_task(self._guarded(work))
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
+        return task
+
+    async def _guarded(self, work: Coroutine[Any, Any, None]) -> None:
+        try:
+            await work
+        except Exception:
+            _log.exception("Chat %s cannot go on, and is unloaded", self.state.id)
+            self.broken = True
+
+
+def _failure(error: seam.EngineError | PaddockError) -> Failure:
+    if isinstance(error, seam.EngineError):
+        return error.failure
+    return Failure(cause="other", message=str(error), remedy="Then try again.")

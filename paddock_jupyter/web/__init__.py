@@ -1,0 +1,1 @@
+"""The HTTP routes and the socket: authorise, parse, make one call, reply."""
