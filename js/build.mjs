@@ -1,0 +1,72 @@
+// Bundles the panel, the widget's loader and the Lab plugin. With --watch, again on each change.
+import { execSync } from "node:child_process";
+import { rm, writeFile } from "node:fs/promises";
+import { basename } from "node:path";
+import { context } from "esbuild";
+
+const STATIC = "../paddock_jupyter/static";
+const watching = process.argv.includes("--watch");
+const common = { bundle: true, format: "esm", target: "es2022", logLevel: "info" };
+
+/** File names carry a hash of their content, and the manifest says which are current. */
+const writeManifest = {
+  name: "manifest",
+  setup(build) {
+    build.onEnd(async ({ metafile }) => {
+      if (!metafile) return;
+      const outputs = Object.entries(metafile.outputs);
+      const builtFrom = (source) => outputs.find(([, file]) => file.entryPoint?.endsWith(source));
+      const [script, { cssBundle }] = builtFrom("app/mount.tsx");
+      const [mathStyle] = builtFrom("katex.min.css");
+      const manifest = {
+        script: basename(script),
+        style: basename(cssBundle),
+        mathStyle: basename(mathStyle),
+      };
+      await writeFile(`${STATIC}/manifest.json`, JSON.stringify(manifest));
+    });
+  },
+};
+
+/** Lab loads a plugin only in the form that its own builder gives it. */
+const packForLab = {
+  name: "labextension",
+  setup(build) {
+    build.onEnd(({ errors }) => {
+      if (errors.length === 0) execSync("jupyter-builder build .", { stdio: "inherit" });
+    });
+  },
+};
+
+const builds = [
+  {
+    entryPoints: { panel: "src/app/mount.tsx", math: "katex/dist/katex.min.css" },
+    outdir: STATIC,
+    entryNames: "[name]-[hash]",
+    splitting: true,
+    metafile: true,
+    // Short class names could collide with another extension's, so they are not minified.
+    minifySyntax: true,
+    minifyWhitespace: true,
+    define: { "process.env.NODE_ENV": '"production"' },
+    loader: { ".woff2": "file", ".woff": "empty", ".ttf": "empty" },
+    plugins: [writeManifest],
+    logLevel: watching ? "info" : "warning",
+  },
+  // Saved in notebooks with each widget's state, so it must stay tiny.
+  { entryPoints: ["src/hosts/widget.ts"], outdir: STATIC, minify: true },
+  {
+    entryPoints: ["src/hosts/plugin.ts"],
+    outdir: "lib",
+    packages: "external",
+    plugins: [packForLab],
+  },
+];
+
+// A Lab that runs beside the watcher must not find the files gone.
+if (!watching) await rm(STATIC, { recursive: true, force: true });
+for (const options of builds) {
+  const build = await context({ ...common, ...options });
+  if (watching) await build.watch();
+  else await build.rebuild().finally(() => build.dispose());
+}

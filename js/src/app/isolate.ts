@@ -1,0 +1,21 @@
+/**
+ * Keeps what is done in an inline panel from its notebook, where `a` adds a cell and `dd` deletes
+ * one. Lab's attributes alone do not stop the notebook's own listeners.
+ */
+export function isolateFromNotebook(root: HTMLElement, signal: AbortSignal): void {
+  root.dataset.lmSuppressShortcuts = "true";
+  root.dataset.jpSuppressContextMenu = "true";
+  // A click on plain text then leaves the focus in the panel, and not on the cell.
+  root.tabIndex = -1;
+  root.addEventListener("contextmenu", (event) => event.stopPropagation(), { signal });
+  root.addEventListener("keydown", onKey, { signal });
+}
+
+function onKey(event: KeyboardEvent): void {
+  event.stopPropagation();
+  if ((event.ctrlKey || event.metaKey) && !event.altKey && event.key.toLowerCase() === "s") {
+    event.preventDefault();
+    // From outside the notebook's node, so that the notebook does not take the focus.
+    document.body.dispatchEvent(new KeyboardEvent(event.type, event));
+  }
+}

@@ -1,0 +1,37 @@
+// The one module that every host loads.
+import { createRoot } from "react-dom/client";
+import type { Mount } from "../client/host";
+import { PanelContext } from "../state/hooks";
+import { resumeSending } from "../state/outbox";
+import { connect } from "../state/server";
+import { createView, openChat, requestFocus } from "../state/view";
+import { isolateFromNotebook } from "./isolate";
+import { Panel } from "./Panel";
+import css from "./paddockApp.module.css";
+
+export const mount: Mount = (element, options) => {
+  const life = new AbortController();
+  const box = element.appendChild(document.createElement("section"));
+  box.className = css.panel ?? "";
+  box.ariaLabel = "Paddock";
+  if (options.inline) isolateFromNotebook(box, life.signal);
+
+  connect(life.signal);
+  resumeSending();
+  const view = createView(options, life.signal);
+  const root = createRoot(box);
+  root.render(
+    <PanelContext value={{ ...options, view }}>
+      <Panel />
+    </PanelContext>,
+  );
+  return {
+    openChat: (chatId) => openChat(view, chatId, true),
+    focus: () => requestFocus(view),
+    unmount() {
+      root.unmount();
+      life.abort();
+      box.remove();
+    },
+  };
+};

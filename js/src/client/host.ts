@@ -1,0 +1,26 @@
+/** What only JupyterLab can do for the panel. Where there is no such thing, a member is missing. */
+export interface Host {
+  /** The folders in the user's view, from the Jupyter root, the most telling first. */
+  folders(): string[];
+  /** Returns the function that ends the watch. */
+  watchFolders(changed: () => void): () => void;
+  openPath?(path: string): Promise<void>;
+  openTerminal?(command: string): Promise<void>;
+  openTab?(chatId: string): void;
+}
+
+export interface MountOptions {
+  /** Tells this panel from the others, so that each remembers its own chat. */
+  name: string;
+  inline: boolean;
+  host: Host;
+  chatId?: string;
+}
+
+export interface MountedPanel {
+  openChat(chatId: string): void;
+  focus(): void;
+  unmount(): void;
+}
+
+export type Mount = (element: HTMLElement, options: MountOptions) => MountedPanel;

@@ -1,0 +1,78 @@
+import type { Frame, Watch } from "../protocol/generated";
+import { pageConfig, serverUrl } from "./page";
+
+const FIRST_RETRY_MS = 250;
+const LAST_RETRY_MS = 3000;
+// The server sends a heartbeat every 15 seconds.
+const SILENCE_MS = 40_000;
+
+export interface SocketListener {
+  frame(frame: Frame): void;
+  lost(): void;
+}
+
+/** One WebSocket that comes back by itself. Each connection begins with a `hello` frame. */
+export class Socket {
+  private socket: WebSocket | null = null;
+  private timer = 0;
+  private retryMs = FIRST_RETRY_MS;
+  private readonly closed = new AbortController();
+
+  constructor(private readonly listener: SocketListener) {
+    // A link that died with the network gives no sign of it for minutes.
+    addEventListener("online", () => this.connect(), { signal: this.closed.signal });
+    this.connect();
+  }
+
+  /** Dropped while there is no connection: watch again after each `hello`. */
+  send(watch: Watch): void {
+    if (this.socket?.readyState === WebSocket.OPEN) this.socket.send(JSON.stringify(watch));
+  }
+
+  close(): void {
+    this.closed.abort();
+    this.abandon();
+  }
+
+  private connect(): void {
+    this.abandon();
+    this.socket = new WebSocket(socketUrl());
+    this.socket.onmessage = ({ data }) => this.receive(JSON.parse(data));
+    this.socket.onclose = () => this.retry();
+    this.after(SILENCE_MS, () => this.retry());
+  }
+
+  private receive(frame: Frame): void {
+    if (frame.type === "hello") this.retryMs = FIRST_RETRY_MS;
+    this.after(SILENCE_MS, () => this.retry());
+    this.listener.frame(frame);
+  }
+
+  private retry(): void {
+    this.abandon();
+    this.listener.lost();
+    this.after(this.retryMs, () => this.connect());
+    this.retryMs = Math.min(this.retryMs * 2, LAST_RETRY_MS);
+  }
+
+  private abandon(): void {
+    clearTimeout(this.timer);
+    if (!this.socket) return;
+    this.socket.onmessage = null;
+    this.socket.onclose = null;
+    this.socket.close();
+    this.socket = null;
+  }
+
+  private after(ms: number, then: () => void): void {
+    clearTimeout(this.timer);
+    this.timer = window.setTimeout(then, ms);
+  }
+}
+
+/** It is authenticated by cookie, which keeps the token out of addresses and logs. */
+function socketUrl(): string {
+  const path = "paddock/api/panel/socket";
+  const { wsUrl } = pageConfig();
+  return wsUrl ? `${wsUrl.replace(/\/$/, "")}/${path}` : serverUrl(path).replace(/^http/, "ws");
+}

@@ -1,0 +1,48 @@
+import { useEffect, useState } from "react";
+import { messageOf } from "../../client/http";
+import type { Failure } from "../../protocol/generated";
+import { useHasBegun, usePanel, useServer } from "../../state/hooks";
+import { checkEngine } from "../../state/server";
+import { Button } from "../../ui/Button";
+import { Actions, Card, Detail, Verbatim } from "../../ui/Card";
+
+/** Says what keeps the engine from working, before a message is spent on finding out. */
+export function EngineNotice() {
+  const problem = useServer((state) => state.engine?.problem);
+  const isConnected = useServer((state) => state.link === "open");
+  const hasBegun = useHasBegun();
+
+  // Reading old chats starts no process. There, the composer's focus asks instead.
+  useEffect(() => {
+    if (isConnected && !hasBegun) void checkEngine();
+  }, [isConnected, hasBegun]);
+
+  return problem ? <Problem problem={problem} /> : null;
+}
+
+function Problem({ problem }: { problem: Failure }) {
+  const { host, view } = usePanel();
+  const command = useServer((state) => state.engine?.login_command);
+  const [checking, setChecking] = useState(false);
+  const check = () => {
+    setChecking(true);
+    void checkEngine().then(() => setChecking(false));
+  };
+  const signIn = (login: string) =>
+    host.openTerminal?.(login).catch((error) => view.setState({ error: messageOf(error) }));
+  return (
+    <Card tone={problem.cause === "sign_in" ? "attention" : "failure"} role="status">
+      <strong>{problem.message}</strong>
+      <Detail>{problem.remedy}</Detail>
+      {command && !host.openTerminal && <Verbatim label="Command">{command}</Verbatim>}
+      <Actions>
+        {command && host.openTerminal && (
+          <Button look="primary" onClick={() => signIn(command)}>
+            Sign in
+          </Button>
+        )}
+        <Button onClick={check}>{checking ? "Checking…" : "Check again"}</Button>
+      </Actions>
+    </Card>
+  );
+}

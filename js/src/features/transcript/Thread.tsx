@@ -1,0 +1,78 @@
+import { memo, useEffect } from "react";
+import { FilesContext } from "../../content/links";
+import { useChat, useIsRunning, useOutgoing, useTranscript } from "../../state/hooks";
+import type { Marker, Turn } from "../../state/transcript";
+import { IconButton } from "../../ui/Button";
+import { Detail } from "../../ui/Card";
+import { useFollow } from "../../ui/useFollow";
+import { ApprovalCard } from "./ApprovalCard";
+import { MarkerLine } from "./MarkerLine";
+import css from "./paddockThread.module.css";
+import { QuestionCard } from "./QuestionCard";
+import { Bubble, TurnView } from "./TurnView";
+import { useFiles } from "./useFiles";
+
+export function Thread() {
+  const { scroller, content, following, follow } = useFollow();
+  const running = useIsRunning();
+  const outgoing = useOutgoing();
+  const lastSent = outgoing.at(-1)?.id;
+  const isLoading = useTranscript((transcript) => transcript.seq === 0) && !lastSent;
+  const queues = (useChat()?.status ?? "idle") !== "idle";
+  const hasTurn = useTranscript((transcript) => transcript.openTurns.length > 0);
+
+  useEffect(() => {
+    if (lastSent) follow();
+  }, [lastSent, follow]);
+
+  return (
+    <div className={css.thread}>
+      <div
+        ref={scroller}
+        className={css.scroller}
+        role="log"
+        aria-label="Transcript"
+        aria-busy={running}
+        // biome-ignore lint/a11y/noNoninteractiveTabindex: a keyboard must be able to scroll it
+        tabIndex={0}
+      >
+        <div ref={content} className={css.content}>
+          <FilesContext value={useFiles()}>
+            {isLoading && <Detail>Loading the chat…</Detail>}
+            <Entries />
+            <PendingRequests />
+            {!(queues && hasTurn) &&
+              outgoing.map(({ id, text }) => <Bubble key={id} text={text} />)}
+          </FilesContext>
+        </div>
+      </div>
+      {!following && (
+        <div className={css.jump}>
+          <IconButton icon="down" label="Jump to the latest" look="plain" onClick={follow} />
+        </div>
+      )}
+    </div>
+  );
+}
+
+function Entries() {
+  const entries = useTranscript((transcript) => transcript.entries);
+  const latest = entries.findLast((entry) => entry.kind === "turn");
+  return entries.map((entry) => <Entry key={entry.id} entry={entry} isLatest={entry === latest} />);
+}
+
+const Entry = memo(({ entry, isLatest }: { entry: Turn | Marker; isLatest: boolean }) =>
+  entry.kind === "turn" ? (
+    <TurnView turn={entry} isLatest={isLatest} />
+  ) : (
+    <MarkerLine marker={entry} />
+  ),
+);
+
+function PendingRequests() {
+  const pending = useTranscript((transcript) => transcript.pending);
+  return pending.map((request) => {
+    const Request = request.kind === "question" ? QuestionCard : ApprovalCard;
+    return <Request key={request.request_id} request={request} />;
+  });
+}

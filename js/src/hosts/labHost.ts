@@ -1,0 +1,56 @@
+import type { JupyterFrontEnd } from "@jupyterlab/application";
+import type { IDocumentWidget } from "@jupyterlab/docregistry";
+import type { IDefaultFileBrowser } from "@jupyterlab/filebrowser";
+import type { Host } from "../client/host";
+
+export const OPEN_TAB = "paddock:open-tab";
+
+/** `element` is an inline panel's, whose own notebook counts as the open one. */
+export function labHost(
+  app: JupyterFrontEnd,
+  browser: IDefaultFileBrowser | null,
+  element?: HTMLElement,
+): Host {
+  const { commands, shell, serviceManager } = app;
+
+  const documentFolder = () => {
+    const holder = element && [...shell.widgets("main")].find(({ node }) => node.contains(element));
+    const path = ((holder ?? shell.currentWidget) as Partial<IDocumentWidget> | null)?.context
+      ?.path;
+    if (path === undefined) return undefined;
+    return serviceManager.contents.localPath(path).split("/").slice(0, -1).join("/");
+  };
+  const browserFolder = () =>
+    browser ? serviceManager.contents.localPath(browser.model.path) : undefined;
+
+  const openTerminal = async (command: string) => {
+    const terminal = await serviceManager.terminals.startNew();
+    terminal.send({ type: "stdin", content: [`${command}\r`] });
+    await commands.execute("terminal:open", { name: terminal.name });
+  };
+
+  return {
+    folders: () => [documentFolder(), browserFolder()].filter((path) => path !== undefined),
+    watchFolders(changed) {
+      shell.currentChanged?.connect(changed);
+      browser?.model.pathChanged.connect(changed);
+      // A widget is drawn before it is put in its notebook.
+      const attached = new ResizeObserver(changed);
+      if (element) attached.observe(element);
+      return () => {
+        shell.currentChanged?.disconnect(changed);
+        browser?.model.pathChanged.disconnect(changed);
+        attached.disconnect();
+      };
+    },
+    async openPath(path) {
+      const { type } = await serviceManager.contents.get(path, { content: false });
+      const command = type === "directory" ? "filebrowser:go-to-path" : "docmanager:open";
+      await commands.execute(command, { path });
+    },
+    openTerminal: serviceManager.terminals.isAvailable() ? openTerminal : undefined,
+    openTab: commands.hasCommand(OPEN_TAB)
+      ? (chatId) => void commands.execute(OPEN_TAB, { chatId })
+      : undefined,
+  };
+}

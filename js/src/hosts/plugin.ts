@@ -1,0 +1,94 @@
+import {
+  ILabShell,
+  ILayoutRestorer,
+  type JupyterFrontEnd,
+  type JupyterFrontEndPlugin,
+} from "@jupyterlab/application";
+import { ICommandPalette, WidgetTracker } from "@jupyterlab/apputils";
+import { IDefaultFileBrowser } from "@jupyterlab/filebrowser";
+import type { Host } from "../client/host";
+import { isId } from "../client/ids";
+import { LINK_PARAMETER } from "../client/page";
+import { labHost, OPEN_TAB } from "./labHost";
+import { shared } from "./load";
+import { PanelWidget } from "./PanelWidget";
+
+const OPEN = "paddock:open";
+const CHAT_ARGUMENT = { args: { type: "object", properties: { chatId: { type: "string" } } } };
+
+// Read as the module loads, before Lab rewrites the address.
+const linked = new URLSearchParams(location.search).get(LINK_PARAMETER);
+
+function activate(
+  app: JupyterFrontEnd,
+  labShell: ILabShell | null,
+  restorer: ILayoutRestorer | null,
+  palette: ICommandPalette | null,
+  browser: IDefaultFileBrowser | null,
+): void {
+  const host = () => labHost(app, browser);
+  shared.paddockHostFor = (element) => labHost(app, browser, element);
+
+  addSidebar(app, restorer, host);
+  palette?.addItem({ command: OPEN, category: "Paddock" });
+  // Notebook 7 has no tabs.
+  if (labShell) {
+    addTab(app, restorer, host);
+    palette?.addItem({ command: OPEN_TAB, category: "Paddock" });
+  }
+  if (linked !== null) void app.restored.then(() => followLink(app, linked));
+}
+
+function addSidebar(app: JupyterFrontEnd, restorer: ILayoutRestorer | null, host: () => Host) {
+  const sidebar = new PanelWidget("sidebar", host);
+  app.shell.add(sidebar, "right", { rank: 50 });
+  restorer?.add(sidebar, sidebar.id);
+  app.commands.addCommand(OPEN, {
+    label: "Open Paddock",
+    describedBy: CHAT_ARGUMENT,
+    execute: ({ chatId }) => show(app, sidebar, chatId),
+  });
+}
+
+function addTab(app: JupyterFrontEnd, restorer: ILayoutRestorer | null, host: () => Host) {
+  const tabs = new WidgetTracker<PanelWidget>({ namespace: "paddock" });
+  const create = () => {
+    const tab = new PanelWidget("tab", () => ({ ...host(), openTab: undefined }));
+    tab.title.label = "Paddock";
+    tab.title.closable = true;
+    app.shell.add(tab, "main");
+    void tabs.add(tab);
+    return tab;
+  };
+  app.commands.addCommand(OPEN_TAB, {
+    label: "Open Paddock in a Tab",
+    describedBy: CHAT_ARGUMENT,
+    execute: ({ chatId }) => show(app, tabs.find(() => true) ?? create(), chatId),
+  });
+  void restorer?.restore(tabs, { command: OPEN_TAB, name: () => "tab" });
+}
+
+async function show(app: JupyterFrontEnd, widget: PanelWidget, chatId: unknown): Promise<void> {
+  const opening = typeof chatId === "string" && isId(chatId) && widget.openChat(chatId);
+  app.shell.activateById(widget.id);
+  widget.activate();
+  await opening;
+}
+
+async function followLink(app: JupyterFrontEnd, chatId: string): Promise<void> {
+  // Left in the address, it would bring this chat back at each reload.
+  const address = new URL(location.href);
+  address.searchParams.delete(LINK_PARAMETER);
+  history.replaceState(history.state, "", address);
+  await app.commands.execute(OPEN, { chatId });
+}
+
+const plugin: JupyterFrontEndPlugin<void> = {
+  id: "paddock-jupyter:panel",
+  description: "Shows Paddock's chat panel in the sidebar and in a tab.",
+  autoStart: true,
+  optional: [ILabShell, ILayoutRestorer, ICommandPalette, IDefaultFileBrowser],
+  activate,
+};
+
+export default plugin;

@@ -1,0 +1,393 @@
+// Generated from paddock_jupyter/protocol by scripts/generate_types.py. Do not edit.
+
+export interface AnswerRequest {
+  decision: "allow" | "deny";
+  scope?: "once" | "chat";
+  reason?: string;
+  answers?: Array<string>;
+}
+
+export interface ChangeChat {
+  model?: string | null;
+  dont_ask?: boolean | null;
+}
+
+export interface Chat {
+  id: string;
+  seq: number;
+  title: string;
+  project_id: string | null;
+  parent_id: string | null;
+  engine: "claude";
+  access: "edit";
+  model: string | null;
+  dont_ask: boolean;
+  status: "idle" | "running" | "waiting";
+  context: Context | null;
+  total_tokens: number;
+  cost_usd: number;
+  queue: Array<QueuedMessage>;
+  pending: Array<PendingRequest>;
+  background: Array<string>;
+  created_at: number;
+  updated_at: number;
+}
+
+export interface ChatChanged {
+  type: "chat";
+  chat: Chat;
+  project: Project | null;
+}
+
+export interface ChatCreated {
+  seq: number;
+  at: number;
+  type: "chat_created";
+  project_id: string | null;
+  engine: "claude";
+  access: "edit";
+  model: string | null;
+  dont_ask: boolean;
+}
+
+export interface Choice {
+  label: string;
+  description: string;
+}
+
+export interface Context {
+  tokens: number;
+  window: number;
+}
+
+export interface ContextMeasured {
+  seq: number;
+  at: number;
+  type: "context";
+  tokens: number;
+  window: number | null;
+  model: string;
+}
+
+export interface Diverged {
+  type: "diverged";
+  chat_id: string;
+}
+
+export interface DontAskChanged {
+  seq: number;
+  at: number;
+  type: "dont_ask_changed";
+  dont_ask: boolean;
+}
+
+export interface EditQueued {
+  text: string;
+}
+
+export interface EngineStatus {
+  problem: Failure | null;
+  login_command: string | null;
+  billing: "subscription" | "api_key" | "cloud" | null;
+  models: Array<ModelChoice>;
+}
+
+export interface Events {
+  type: "events";
+  chat_id: string;
+  after: number;
+  events: Array<ChatEvent>;
+}
+
+export interface Failure {
+  cause: "sign_in" | "engine_missing" | "engine_exited" | "service" | "too_long" | "other";
+  message: string;
+  remedy: string;
+}
+
+export interface Folder {
+  path: string;
+  trusted: boolean;
+  agent_settings: Array<string>;
+}
+
+export interface Grant {
+  key: string;
+  label: string;
+}
+
+export interface Heartbeat {
+  type: "heartbeat";
+}
+
+export interface Hello {
+  type: "hello";
+  now: number;
+  options: ServerOptions;
+  chats: Array<Chat>;
+  projects: Array<Project>;
+}
+
+export interface LocateFiles {
+  names: Array<string>;
+}
+
+export interface LocatedFiles {
+  paths: Record<string, string>;
+}
+
+export interface Marker {
+  seq: number;
+  at: number;
+  type: "marker";
+  kind: "compacted" | "memory_rebuilt";
+}
+
+export interface MessageQueued {
+  seq: number;
+  at: number;
+  type: "message_queued";
+  message_id: string;
+  text: string;
+}
+
+export interface MessageUnqueued {
+  seq: number;
+  at: number;
+  type: "message_unqueued";
+  message_id: string;
+}
+
+export interface ModelChanged {
+  seq: number;
+  at: number;
+  type: "model_changed";
+  model: string;
+}
+
+export interface ModelChoice {
+  id: string;
+  name: string;
+  tier: "Powerful" | "Balanced" | "Quick" | null;
+  description: string;
+}
+
+export interface OpenProject {
+  path: string;
+  trusted?: boolean | null;
+}
+
+export interface PendingRequest {
+  id: string;
+  kind: "approval" | "question";
+}
+
+export interface Project {
+  id: string;
+  path: string;
+  name: string;
+  trusted: boolean;
+}
+
+export interface Question {
+  text: string;
+  choices: Array<Choice>;
+  multiple: boolean;
+}
+
+export interface QueuedMessage {
+  id: string;
+  text: string;
+}
+
+export interface Refused {
+  type: "refused";
+  message: string;
+}
+
+export interface RequestClosed {
+  seq: number;
+  at: number;
+  type: "request_closed";
+  request_id: string;
+  outcome: "allowed" | "denied" | "cancelled" | "expired";
+  reason: string;
+  granted: Grant | null;
+  answers: Array<string>;
+}
+
+export interface RequestOpened {
+  seq: number;
+  at: number;
+  type: "request_opened";
+  request_id: string;
+  kind: "approval" | "question";
+  call_id: string;
+  reason: string;
+  grant: Grant | null;
+  questions: Array<Question>;
+}
+
+export interface Retrying {
+  seq: number;
+  at: number;
+  type: "retrying";
+  attempt: number;
+  max_attempts: number;
+  cause: string;
+}
+
+export interface SendMessage {
+  id: string;
+  text: string;
+  project_id?: string | null;
+  access?: "edit" | null;
+  engine?: "claude" | null;
+  model?: string | null;
+  dont_ask?: boolean | null;
+}
+
+export interface ServerOptions {
+  demo: boolean;
+  allow_dont_ask: boolean;
+  max_message_bytes: number;
+}
+
+export interface SubagentNote {
+  seq: number;
+  at: number;
+  type: "subagent_note";
+  parent_call_id: string;
+  thinking: boolean;
+  text: string;
+}
+
+export interface Text {
+  seq: number;
+  at: number;
+  type: "text";
+  message_id: string;
+  text: string;
+}
+
+export interface Thinking {
+  seq: number;
+  at: number;
+  type: "thinking";
+  message_id: string;
+  text: string;
+}
+
+export interface TodoChange {
+  id: string;
+  text: string | null;
+  status: "pending" | "in_progress" | "completed" | "deleted" | null;
+}
+
+export interface ToolBackgrounded {
+  seq: number;
+  at: number;
+  type: "tool_backgrounded";
+  call_id: string;
+}
+
+export interface ToolCall {
+  seq: number;
+  at: number;
+  type: "tool_call";
+  call_id: string;
+  parent_call_id: string | null;
+  name: string;
+  kind: "read" | "search" | "edit" | "command" | "web" | "agent" | "todo" | "question" | "other";
+  title: string;
+  subject: string;
+  description: string;
+  input: Record<string, unknown>;
+  diff: Array<string>;
+}
+
+export interface ToolResult {
+  seq: number;
+  at: number;
+  type: "tool_result";
+  call_id: string;
+  status: "succeeded" | "failed" | "rejected" | "stopped";
+  summary: string;
+  output: string;
+  diff: Array<string>;
+  todo: TodoChange | null;
+}
+
+export interface TurnEnded {
+  seq: number;
+  at: number;
+  type: "turn_ended";
+  turn_id: string;
+  outcome: "completed" | "stopped" | "failed" | "interrupted";
+  failure: Failure | null;
+  model: string | null;
+  billing: "subscription" | "api_key" | "cloud" | null;
+}
+
+export interface TurnStarted {
+  seq: number;
+  at: number;
+  type: "turn_started";
+  turn_id: string;
+  origin: "user" | "engine";
+}
+
+export interface Usage {
+  seq: number;
+  at: number;
+  type: "usage";
+  tokens: number;
+  cost_usd: number;
+}
+
+export interface UserMessage {
+  seq: number;
+  at: number;
+  type: "user_message";
+  message_id: string;
+  text: string;
+}
+
+export interface WarmChat {
+  path?: string | null;
+}
+
+export interface Watch {
+  chat_id: string;
+  after: number | null;
+}
+
+export type ChatEvent =
+  | ChatCreated
+  | ModelChanged
+  | DontAskChanged
+  | MessageQueued
+  | MessageUnqueued
+  | UserMessage
+  | TurnStarted
+  | TurnEnded
+  | Text
+  | Thinking
+  | SubagentNote
+  | ToolCall
+  | ToolBackgrounded
+  | ToolResult
+  | RequestOpened
+  | RequestClosed
+  | Retrying
+  | ContextMeasured
+  | Usage
+  | Marker;
+
+export type Frame =
+  | Hello
+  | ChatChanged
+  | Events
+  | Diverged
+  | Heartbeat
+  | Refused;

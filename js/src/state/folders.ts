@@ -1,0 +1,16 @@
+import type { Project } from "../protocol/generated";
+
+/** The innermost project that holds the folder, or else the folder itself, to become one. */
+export function homeOf(folder: string, projects: Iterable<Pick<Project, "path">>): string {
+  let home: string | null = null;
+  for (const { path } of projects) {
+    const holds = path === "" || folder === path || folder.startsWith(`${path}/`);
+    if (holds && (home === null || path.length > home.length)) home = path;
+  }
+  return home ?? folder;
+}
+
+export function folderName(folder: string | null): string {
+  if (folder === null) return "Scratch";
+  return folder.split("/").at(-1) || "Jupyter root";
+}

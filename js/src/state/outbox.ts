@@ -1,0 +1,131 @@
+// Messages on their way to the server. They last through a reload, and a retry keeps their ids.
+import { createStore } from "zustand";
+import { api, messageOf, Unreachable } from "../client/http";
+import { newId } from "../client/ids";
+import { inTab } from "../client/saved";
+import { restoreDraft, UNBEGUN } from "./drafts";
+import { checkEngine, noteChat, noteProject, server, transcriptOf } from "./server";
+
+/** How a chat begins. `folder` is a path from the Jupyter root, or null for scratch. */
+export interface Beginning {
+  folder: string | null;
+  model: string | null;
+  dontAsk: boolean;
+}
+
+export interface Outgoing {
+  chatId: string;
+  id: string;
+  text: string;
+  beginning: Beginning | null;
+  /** Typed by the user, and so given back to the composer if it cannot be sent. */
+  typed: boolean;
+}
+
+interface Outbox {
+  sending: Outgoing[];
+  /** Acknowledged, and still shown from here until its event arrives. */
+  sent: Outgoing[];
+  /** By chat, the last message that could not be sent. */
+  failed: Record<string, (Outgoing & { cause: string }) | undefined>;
+}
+
+const RETRY_DELAYS_MS = [200, 600, 1500];
+
+export const outbox = createStore<Outbox>(() => ({ sending: [], sent: [], failed: {} }));
+
+let resumed = false;
+const lines = new Map<string, Promise<unknown>>();
+
+/** Runs a chat's commands in the order that the user gave them, so Stop never overtakes Send. */
+export function inOrder<Result>(chatId: string, command: () => Promise<Result>): Promise<Result> {
+  const result = (lines.get(chatId) ?? Promise.resolve()).then(command, command);
+  lines.set(chatId, result);
+  return result;
+}
+
+export function send(message: Omit<Outgoing, "id">): void {
+  // A message whose acknowledgement was lost may have arrived. Under its old id, it counts once.
+  const failed = outbox.getState().failed[message.chatId];
+  const isRetry = failed?.text === message.text && !isAccepted(failed);
+  enqueue({ ...message, id: isRetry ? failed.id : newId() });
+}
+
+/** Takes up what the last load of this tab had not finished sending. */
+export function resumeSending(): void {
+  if (resumed) return;
+  resumed = true;
+  server.subscribe(forgetAccepted);
+  inTab.get<Outgoing[]>("outbox")?.forEach(enqueue);
+}
+
+export function dismissFailure(chatId: string): void {
+  outbox.setState(({ failed }) => ({ failed: { ...failed, [chatId]: undefined } }));
+}
+
+function enqueue(message: Outgoing): void {
+  dismissFailure(message.chatId);
+  setSending([...outbox.getState().sending, message]);
+  void inOrder(message.chatId, () => deliver(message));
+}
+
+async function deliver(message: Outgoing): Promise<void> {
+  try {
+    await withRetries(() => post(message));
+    outbox.setState(({ sent }) => ({ sent: [...sent, message] }));
+    forgetAccepted();
+  } catch (error) {
+    if (!isAccepted(message)) giveBack(message, messageOf(error));
+  }
+  setSending(outbox.getState().sending.filter((other) => other !== message));
+}
+
+function giveBack(message: Outgoing, cause: string): void {
+  const { chatId } = message;
+  if (message.typed) restoreDraft(server.getState().chats[chatId] ? chatId : UNBEGUN, message.text);
+  outbox.setState(({ failed }) => ({ failed: { ...failed, [chatId]: { ...message, cause } } }));
+}
+
+async function post({ chatId, id, text, beginning }: Outgoing): Promise<void> {
+  const problem = (await checkEngine())?.problem;
+  if (problem) throw new Error(problem.message);
+  const settings = beginning && {
+    project_id: beginning.folder === null ? null : await projectAt(beginning.folder),
+    model: beginning.model,
+    dont_ask: beginning.dontAsk,
+  };
+  noteChat(await api.send(chatId, { id, text, ...settings }));
+}
+
+async function projectAt(path: string): Promise<string> {
+  const known = Object.values(server.getState().projects).find((project) => project.path === path);
+  const project = known ?? (await api.openProject({ path }));
+  noteProject(project);
+  return project.id;
+}
+
+async function withRetries(attempt: () => Promise<void>): Promise<void> {
+  for (const delay of RETRY_DELAYS_MS) {
+    try {
+      return await attempt();
+    } catch (error) {
+      if (!(error instanceof Unreachable)) throw error;
+      await new Promise((resolve) => setTimeout(resolve, delay));
+    }
+  }
+  return attempt();
+}
+
+function isAccepted({ chatId, id }: Outgoing): boolean {
+  return id in transcriptOf(server.getState(), chatId).accepted;
+}
+
+function forgetAccepted(): void {
+  const { sent } = outbox.getState();
+  if (sent.some(isAccepted)) outbox.setState({ sent: sent.filter((item) => !isAccepted(item)) });
+}
+
+function setSending(sending: Outgoing[]): void {
+  outbox.setState({ sending });
+  inTab.set("outbox", sending.length > 0 ? sending : null);
+}

@@ -1,0 +1,31 @@
+import type { ComponentProps, ReactNode } from "react";
+import css from "./paddockUi.module.css";
+
+/** Colour has a meaning: amber needs the user, and red has failed. */
+export type Tone = "neutral" | "attention" | "failure";
+
+export function Card({ tone = "neutral", ...props }: ComponentProps<"div"> & { tone?: Tone }) {
+  return <div className={css.card} data-tone={tone} {...props} />;
+}
+
+export function Actions({ children }: { children: ReactNode }) {
+  return <div className={css.actions}>{children}</div>;
+}
+
+export function Detail({ children }: { children: ReactNode }) {
+  return <div className={css.detail}>{children}</div>;
+}
+
+export function TextField(props: ComponentProps<"input">) {
+  return <input type="text" className={css.field} {...props} />;
+}
+
+/** Text exactly as it is, which scrolls when it is long. */
+export function Verbatim({ children, label }: { children: ReactNode; label: string }) {
+  return (
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: a keyboard must be able to scroll it
+    <figure className={css.verbatim} aria-label={label} tabIndex={0}>
+      {children}
+    </figure>
+  );
+}

@@ -1,0 +1,33 @@
+import css from "./paddockUi.module.css";
+
+const STROKES = {
+  list: "M2.5 4h11M2.5 8h11M2.5 12h11",
+  plus: "M8 3v10M3 8h10",
+  more: "M3.2 8h.6M7.7 8h.6M12.2 8h.6",
+  up: "M8 13V3.5M3.5 8 8 3.5 12.5 8",
+  down: "M8 3v9.5M3.5 8 8 12.5 12.5 8",
+  stop: "M5 5h6v6H5z",
+  right: "m6 4 4 4-4 4",
+  expand: "m4 6 4 4 4-4",
+  check: "m3.5 8.5 3 3 6-7",
+  cross: "m4 4 8 8M12 4l-8 8",
+  dash: "M4 8h8",
+  spinner: "M8 3a5 5 0 1 1-5 5",
+  circle: "M8 3a5 5 0 1 0 0 10A5 5 0 0 0 8 3",
+  barred: "M8 3a5 5 0 1 0 0 10A5 5 0 0 0 8 3M4.5 4.5l7 7",
+  pause: "M6 4v8M10 4v8",
+  folder: "M2 4h4l1.5 1.5H14v7H2z",
+  pencil: "m3 13 .5-3 7-7L13 5.5l-7 7z",
+  copy: "M5.5 5.5h8v8h-8zM2.5 10.5v-8h8",
+};
+
+export type IconName = keyof typeof STROKES;
+
+/** Decoration only: whatever holds it has the name. */
+export function Icon({ name }: { name: IconName }) {
+  return (
+    <svg className={css.icon} data-icon={name} viewBox="0 0 16 16" aria-hidden="true">
+      <path d={STROKES[name]} />
+    </svg>
+  );
+}

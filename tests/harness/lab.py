@@ -1,0 +1,129 @@
+"""JupyterLab in a browser, and the panel in it."""
+
+from uuid import uuid4
+
+import nbformat
+from playwright.sync_api import expect
+
+from harness.chat import Chat
+from harness.waiting import until
+
+expect.set_options(timeout=20_000)
+
+SHOW_PANEL = "from paddock_jupyter import ChatPanel\nChatPanel()"
+
+
+class Lab:
+    """One tab, in a workspace and a folder of its own."""
+
+    def __init__(self, context, server, folder=None):
+        self.server, self.page = server, context.new_page()
+        self.folder = folder or server.root / f"folder-{uuid4().hex[:6]}"
+        self.folder.mkdir(exist_ok=True)
+        self.path = self.folder.relative_to(server.root).as_posix()
+
+    def open(self, query=""):
+        address = f"{self.server.url}lab/workspaces/{uuid4().hex[:8]}"
+        self.page.goto(f"{address}?token={self.server.token}{query}")
+        self.wait_until_loaded()
+        self.command("filebrowser:go-to-path", path=self.path)
+        return self
+
+    def wait_until_loaded(self):
+        self.page.wait_for_function("window.jupyterapp", timeout=60_000)
+        self.page.evaluate("jupyterapp.restored.then(() => null)")
+        self.page.locator("#jupyterlab-splash").wait_for(state="detached")
+
+    def reload(self):
+        self.page.reload()
+        self.wait_until_loaded()
+
+    def command(self, name, **arguments):
+        script = "([name, args]) => jupyterapp.commands.execute(name, args).then(() => null)"
+        self.page.evaluate(script, [name, arguments])
+
+    def sidebar(self):
+        self.command("paddock:open")
+        return Panel(self, self.page.locator("#paddock-sidebar"))
+
+    def tab(self):
+        self.command("paddock:open-tab")
+        return Panel(self, self.page.locator("#paddock-tab"))
+
+    def write_notebook(self, *sources):
+        notebook = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, sources)))
+        notebook.metadata.kernelspec = {"name": "python3", "display_name": "Python 3"}
+        nbformat.write(notebook, self.folder / "work.ipynb")
+        return f"{self.path}/work.ipynb"
+
+    def notebook(self, *sources):
+        self.command("docmanager:open", path=self.write_notebook(*sources))
+
+    def run_cell(self, index):
+        kernel = "jupyterapp.shell.currentWidget?.sessionContext?.session?.kernel"
+        self.page.wait_for_function(f"{kernel}?.connectionStatus === 'connected'")
+        self.page.wait_for_function(f"{kernel}.status === 'idle'")
+        self.page.evaluate(
+            """index => {
+              jupyterapp.shell.currentWidget.content.activeCellIndex = index;
+              jupyterapp.commands.execute('notebook:run-cell');
+            }""",
+            index,
+        )
+
+    def cells(self):
+        """(source, execution count) of each cell of the open notebook."""
+        model = self.page.evaluate("jupyterapp.shell.currentWidget.content.model.toJSON()")
+        return [(cell["source"], cell.get("execution_count")) for cell in model["cells"]]
+
+    def inline(self, *more_cells):
+        self.notebook(SHOW_PANEL, *more_cells)
+        self.run_cell(0)
+        return self.inline_panel()
+
+    def inline_panel(self):
+        return Panel(self, self.page.locator(".jp-OutputArea section[aria-label=Paddock]").first)
+
+
+class Panel:
+    def __init__(self, lab, root):
+        self.lab, self.page, self.root = lab, lab.page, root
+        self.message = root.get_by_role("textbox", name="Message", exact=True)
+        self.log = root.get_by_role("log")
+        self.chats = root.get_by_role("navigation", name="Chats")
+        self.approval = root.get_by_role("group", name="Approval")
+        self.wait_until_ready()
+
+    def wait_until_ready(self):
+        expect(self.log).to_be_visible(timeout=60_000)
+
+    def button(self, name):
+        return self.root.get_by_role("button", name=name, exact=isinstance(name, str))
+
+    def send(self, text):
+        self.message.fill(text)
+        self.message.press("Enter")
+
+    def ask(self, text):
+        """Sends, and waits for the turn's end."""
+        turns = self.log.get_by_role("article").count()
+        self.send(text)
+        expect(self.log.get_by_role("article").nth(turns)).to_be_attached()
+        self.wait_until_idle()
+
+    def wait_until_idle(self):
+        expect(self.button("Send")).to_be_visible()
+
+    def pick(self, picker, option):
+        self.root.get_by_role("button", name=picker).click()
+        self.page.get_by_role("menu").get_by_text(option).first.click()
+        expect(self.page.get_by_role("menu")).to_be_hidden()
+
+    def chat(self, title):
+        """The same chat, through the API."""
+        server = self.lab.server
+
+        def find():
+            return [c for c in server.json("GET", "chats")["chats"] if c["title"].startswith(title)]
+
+        return Chat(server, until(find)[0]["id"], self.lab.folder)

@@ -1,0 +1,59 @@
+"""Writing scripts for the model, and reading what it was sent."""
+
+import json
+import threading
+from uuid import uuid4
+
+from paddock_jupyter.testing.scripted_model import ScriptedModel
+
+
+class Model(ScriptedModel):
+    def __init__(self):
+        super().__init__()
+        self._pauses = []
+
+    def __exit__(self, *exception):
+        for pause in self._pauses:
+            pause.set()
+        super().__exit__(*exception)
+
+    def script(self, *replies):
+        """Returns a prompt, unlike any other, that gets these replies."""
+        prompt = f"prompt-{uuid4().hex[:8]}"
+        self.scripts[prompt] = list(replies)
+        return prompt
+
+    def pause(self):
+        """For a text's parts: the model waits there until this is set."""
+        self._pauses.append(threading.Event())
+        return self._pauses[-1]
+
+    def requests_with(self, words):
+        return [r for r in self.requests if words in json.dumps(r.body["messages"])]
+
+    def heard(self, words):
+        """All the messages of the latest request that holds the words, as text."""
+        return json.dumps(self.requests_with(words)[-1].body["messages"], ensure_ascii=False)
+
+
+def say(*parts, **options):
+    return [{"text": list(parts), **options}]
+
+
+def call(tool, **arguments):
+    return [{"tool": tool, "input": arguments}]
+
+
+def run(command, **options):
+    return call("Bash", command=command, **options)
+
+
+def ask(question, *labels, multiple=False):
+    options = [{"label": label, "description": f"About {label}"} for label in labels]
+    asked = {"question": question, "header": "Pick", "options": options, "multiSelect": multiple}
+    return call("AskUserQuestion", questions=[asked])
+
+
+def delegate(prompt, **options):
+    arguments = {"description": "Look closer", "subagent_type": "general-purpose", **options}
+    return call("Agent", prompt=prompt, **arguments)

@@ -1,0 +1,143 @@
+import json
+import secrets
+import socket
+import subprocess
+import sys
+from contextlib import suppress
+from pathlib import Path
+from uuid import uuid4
+
+import httpx
+import psutil
+
+from harness.chat import Chat
+from harness.waiting import is_alive, until
+
+QUIET_LAB = [
+    "--LabApp.news_url=None",
+    "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
+    "--LabApp.extension_manager=readonly",
+    "--LabApp.expose_app_in_browser=True",
+    "--JupyterNotebookApp.expose_app_in_browser=True",
+]
+
+
+def free_port():
+    with socket.socket() as listener:
+        listener.bind(("127.0.0.1", 0))
+        return listener.getsockname()[1]
+
+
+def write_json(path, value):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(json.dumps(value))
+
+
+class Server:
+    """A JupyterLab with a home of its own and an environment built from nothing."""
+
+    def __init__(self, folder, model, *options, env=None, python=sys.executable, base_url="/"):
+        self.model = model
+        self.home, self.root = folder / "home", folder / "root"
+        self.root.mkdir(parents=True, exist_ok=True)
+        self.data = self.home / ".local/share/jupyter/paddock"
+        self.port, self.token = free_port(), secrets.token_hex(16)
+        self.url = f"http://127.0.0.1:{self.port}{base_url}"
+        self.log_file = folder / f"server-{self.port}.log"
+        self.env = model.clean_env(self.home)
+        self.env |= {"PATH": f"{Path(python).parent}:/usr/bin:/bin", "JUPYTER_TOKEN": self.token}
+        self.env |= env or {}
+        self.launcher = [str(python), "-m", "jupyterlab"]
+        self.options = [f"--ServerApp.base_url={base_url}", *QUIET_LAB, *options]
+        self.http = httpx.Client(
+            base_url=f"{self.url}paddock/api/",
+            headers={"Authorization": f"token {self.token}"},
+            timeout=60,
+            trust_env=False,
+            verify=False,  # it speaks plain HTTP, and loading certificates takes long
+        )
+        settings = self.home / ".jupyter/lab/user-settings/@jupyterlab/apputils-extension"
+        write_json(settings / "notification.jupyterlab-settings", {"fetchNews": "false"})
+        self.process = None
+        self._strays = set()
+
+    def __enter__(self):
+        self.start()
+        return self
+
+    def __exit__(self, *_):
+        try:
+            self.stop()
+        finally:
+            self.http.close()
+            for process in self._strays:
+                with suppress(psutil.Error):
+                    process.kill()
+
+    def start(self):
+        command = [*self.launcher, "--no-browser", "--allow-root", "--ip=127.0.0.1"]
+        command += [f"--port={self.port}", "--ServerApp.port_retries=0", *self.options]
+        with self.log_file.open("a") as log:
+            self.process = subprocess.Popen(
+                command,
+                cwd=self.root,
+                env=self.env,
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+            )
+        until(self._answers, timeout=60)
+
+    def stop(self):
+        if self.process.poll() is None:
+            self._strays |= set(self.descendants())
+            self.process.terminate()
+            try:
+                self.process.wait(20)
+            finally:
+                self.kill()
+
+    def kill(self):
+        if self.process.poll() is None:
+            self._strays |= set(self.descendants())
+            self.process.kill()
+            self.process.wait()
+
+    def restart(self):
+        self.stop()
+        self.start()
+
+    def descendants(self):
+        return psutil.Process(self.process.pid).children(recursive=True)
+
+    def engines(self):
+        def is_engine(process):
+            with suppress(psutil.Error):
+                return is_alive(process) and "stream-json" in process.cmdline()
+
+        return list(filter(is_engine, psutil.Process(self.process.pid).children()))
+
+    def log(self):
+        return self.log_file.read_text()
+
+    def json(self, method, path, body=None):
+        response = self.http.request(method, path, json=body)
+        assert response.status_code == 200, response.text
+        return response.json()
+
+    def project(self, name=None):
+        """A new folder, and its project's id."""
+        folder = self.root / (name or f"project-{uuid4().hex[:6]}")
+        folder.mkdir(parents=True, exist_ok=True)
+        path = folder.relative_to(self.root).as_posix()
+        return folder, self.json("POST", "projects", {"path": path})["id"]
+
+    def chat(self, **settings):
+        """A chat, not yet begun, in a project of its own."""
+        folder, project_id = self.project()
+        return Chat(self, folder=folder, project_id=project_id, **settings)
+
+    def _answers(self):
+        assert self.process.poll() is None, self.log()
+        with suppress(httpx.TransportError):
+            return self.http.get(f"{self.url}api").status_code == 200

@@ -1,0 +1,24 @@
+import time
+
+import psutil
+
+
+def until(condition, timeout=30):
+    """The condition's first true value."""
+    deadline = time.monotonic() + timeout
+    while not (value := condition()):
+        assert time.monotonic() < deadline, f"still false after {timeout} s"
+        time.sleep(0.02)
+    return value
+
+
+def is_alive(process):
+    try:
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
+
+
+def process_in(pid_file):
+    """The process whose id a command writes to the file."""
+    return psutil.Process(int(until(lambda: pid_file.exists() and pid_file.read_text().strip())))
