@@ -52,3 +52,7 @@ class Lease:
         if clean:
             self._note.unlink(missing_ok=True)
         self._lock.release()
+
+    def discard(self) -> None:
+        """Delete the lock's file. Safe only for an id that no other server can know of."""
+        Path(self._lock.lock_file).unlink(missing_ok=True)

@@ -100,10 +100,11 @@ def _concern(action: Action, paths: Sequence[Path], scope: Scope) -> Concern | N
 
 def _file_concern(action: Action, paths: Sequence[Path], scope: Scope) -> Concern | None:
     verb = {"edit": "changing", "search": "searching"}.get(action.kind, "reading")
-    for path in paths:
-        if reason := _why_guarded(action, path, scope):
-            return Concern(reason, Grant(key=f"{verb}:{path}", label=f"{verb} {path}"))
-    return None
+    reasons = {path: why for path in paths if (why := _why_guarded(action, path, scope))}
+    if not reasons:
+        return None
+    label = f"{verb} {' and '.join(map(str, reasons))}"
+    return Concern(next(iter(reasons.values())), Grant(key=f"file:{label}", label=label))
 
 
 def _why_guarded(action: Action, path: Path, scope: Scope) -> str | None:

@@ -146,18 +146,19 @@ class Pool:
             clean = False
             try:
                 await chat.runner.close()
-                if not chat.runner.state.exists:
-                    await self._discard_unbegun(chat_id)
                 clean = True
             except Exception:
                 _log.exception("Chat %s was not unloaded cleanly", chat_id)
             await self._log.close_writer(chat_id)
             await asyncio.to_thread(chat.lease.release, clean=clean)
+            if not chat.runner.state.exists:
+                await self._discard_unbegun(chat_id, chat.lease)
 
-    async def _discard_unbegun(self, chat_id: str) -> None:
+    async def _discard_unbegun(self, chat_id: str, lease: Lease) -> None:
         """A chat that was warmed and never written to leaves nothing behind."""
-        await self._engine.forget(chat_id)
         with suppress(OSError):
+            await self._engine.forget(chat_id)
+            await asyncio.to_thread(lease.discard)
             await asyncio.to_thread((self._data.scratch / chat_id).rmdir)
 
     async def _tidy(self) -> None:

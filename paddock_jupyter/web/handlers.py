@@ -39,6 +39,12 @@ class RouteHandler(APIHandler):
         self._backend = backend
         self._streaming: asyncio.Task[Any] | None = None
 
+    def check_origin(self, origin_to_satisfy_tornado: str = "") -> bool:
+        # Jupyter's own answer is a bare 404, which would leave an operator guessing.
+        if not super().check_origin(origin_to_satisfy_tornado):
+            raise web.HTTPError(403, "This server takes no requests from that page's origin.")
+        return True
+
     @web.authenticated
     async def get(self, path: str) -> None:
         await _authorise(self)

@@ -38,6 +38,11 @@ class Lab:
         self.page.reload()
         self.wait_until_loaded()
 
+    def dismiss_dialogs(self):
+        """From now on. Lab complains in its own time of a server that was away."""
+        dialog = self.page.locator(".jp-Dialog").first
+        self.page.add_locator_handler(dialog, lambda: dialog.press("Escape"), no_wait_after=True)
+
     def command(self, name, **arguments):
         script = "([name, args]) => jupyterapp.commands.execute(name, args).then(() => null)"
         self.page.evaluate(script, [name, arguments])

@@ -5,12 +5,14 @@ import css from "./paddockContent.module.css";
 export function Diff({ lines }: { lines: string[] }) {
   return (
     <Verbatim label="Changes">
-      {lines.map((line, index) => (
-        // biome-ignore lint/suspicious/noArrayIndexKey: a diff never changes
-        <div key={index} className={css.diffLine} data-mark={line[0]}>
-          {line.startsWith("@") ? line.slice(2) : line}
-        </div>
-      ))}
+      <div className={css.diff}>
+        {lines.map((line, index) => (
+          // biome-ignore lint/suspicious/noArrayIndexKey: a diff never changes
+          <div key={index} className={css.diffLine} data-mark={line[0]}>
+            {line.startsWith("@") ? line.slice(2) : line}
+          </div>
+        ))}
+      </div>
     </Verbatim>
   );
 }

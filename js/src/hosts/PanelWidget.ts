@@ -8,8 +8,8 @@ const icon = new LabIcon({
   name: "paddock:chat",
   svgstr: `<svg xmlns="http://www.w3.org/2000/svg" width="16" viewBox="0 0 24 24">
     <path class="jp-icon3" fill="#616161" fill-rule="evenodd" d="M4 3h16a2 2 0 0 1 2 2v11a2 2 0 0
-      1-2 2H9l-5 4v-4a2 2 0 0 1-2-2V5a2 2 0 0 1 2-2zm4 3v1.75H6v1.5h2v2H6v1.5h2V15h2v-2.25h4V15h2
-      v-2.25h2v-1.5h-2v-2h2v-1.5h-2V6h-2v1.75h-4V6zm2 3.25h4v2h-4z"/>
+      1-2 2H9l-5 4v-4a2 2 0 0 1-2-2V5a2 2 0 0 1 2-2zm2 4.6 2.9 2.9L6 13.4l1.3 1.3 4.2-4.2-4.2-4.2z
+      M12.5 12.7v1.8H18v-1.8z"/>
   </svg>`,
 });
 

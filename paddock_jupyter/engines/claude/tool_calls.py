@@ -105,7 +105,8 @@ def _glob_reach(start: Path, pattern: str) -> Path:
     fixed, *rest = re.split(r"[*?\[{]", pattern, maxsplit=1)
     if not rest:
         return _path(start, fixed)
-    if ".." in rest[0]:
+    # After a wildcard, or as one of "{a,b}", a way out can lead anywhere.
+    if ".." in rest[0] or re.search(r"[{,][/~]", pattern):
         return Path(start.anchor)
     return _path(start, fixed[: fixed.rfind("/") + 1])
 

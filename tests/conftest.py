@@ -1,0 +1,43 @@
+from contextlib import ExitStack
+
+import pytest
+from hypothesis import settings
+
+from harness.scripts import Model
+from harness.server import Server
+
+pytest_plugins = ["pytest_jupyter.jupyter_server"]
+
+settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def model():
+    with Model() as model:
+        yield model
+
+
+@pytest.fixture(scope="session")
+def server(tmp_path_factory, model):
+    """Shared by the tests that neither configure it nor end it."""
+    with Server(tmp_path_factory.mktemp("shared"), model) as server:
+        yield server
+
+
+@pytest.fixture
+def start_server(tmp_path, model):
+    """Starts servers for this test alone. They share one home and one root."""
+    with ExitStack() as stack:
+
+        def start(*options, **keywords):
+            server = stack.enter_context(Server(tmp_path, model, *options, **keywords))
+            stack.callback(lambda: print(server.log()))
+            return server
+
+        yield start
+
+
+@pytest.fixture
+def chat(server):
+    return server.chat()

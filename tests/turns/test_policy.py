@@ -1,0 +1,111 @@
+from pathlib import Path
+
+import pytest
+
+from paddock_jupyter.engines.claude.tool_calls import action
+from paddock_jupyter.turns.policy import Scope, concern, reached_paths
+
+
+@pytest.fixture
+def folder(tmp_path):
+    folder = tmp_path.resolve() / "project"
+    (folder / "conf").mkdir(parents=True)
+    (folder / "out").symlink_to(tmp_path)
+    (folder / ".claude").symlink_to(folder / "conf")
+    (folder / "innocent").symlink_to(folder / ".git")
+    return folder
+
+
+def judge(folder, tool, arguments, *, dont_ask=False, grants=(), private=()):
+    wanted = action("call", tool, arguments, folder)
+    scope = Scope(folder, private, dont_ask, grants)
+    return concern(wanted, reached_paths(wanted, folder), scope)
+
+
+@pytest.mark.parametrize(
+    ("tool", "path", "reason"),
+    [
+        ("Read", "data.csv", None),
+        ("Write", "new/deep/file.py", None),
+        ("Write", "conf/../data.csv", None),
+        ("Read", ".git/config", None),
+        ("Write", ".gitignore", None),
+        ("Read", ".env.example", None),
+        ("Read", "../project-two/data.csv", "outside"),
+        ("Read", "out/data.csv", "outside"),
+        ("Write", "out/../data.csv", "outside"),
+        ("Write", " /etc/hosts", "outside"),
+        ("Write", "~/.bashrc", "outside"),
+        ("Write", "nested/.git/hooks/pre-commit", "run later"),
+        ("Write", ".GIT/config", "run later"),
+        ("Write", ".claude/settings.json", "run later"),
+        ("Write", "innocent/config", "run later"),
+        ("Edit", ".mcp.json", "run later"),
+        ("Write", "jupyter_server_config.py", "run later"),
+        ("Read", ".env.local", "credentials"),
+        ("Read", "keys/server.pem", "credentials"),
+    ],
+)
+def test_files(folder, tool, path, reason):
+    found = judge(folder, tool, {"file_path": path}, dont_ask=True)
+    assert found is None if reason is None else reason in found.reason
+
+
+@pytest.mark.parametrize(
+    ("tool", "arguments", "asks"),
+    [
+        ("Glob", {"pattern": "**/*.py"}, False),
+        ("Glob", {"pattern": "/etc/*"}, True),
+        ("Glob", {"pattern": "*/../../*"}, True),
+        ("Glob", {"pattern": "{/etc,conf}/*"}, True),
+        ("Grep", {"pattern": "/etc/*"}, False),
+        ("Grep", {"pattern": "x", "path": "out"}, True),
+        ("Bash", {"command": "ls"}, True),
+        ("WebFetch", {"url": "https://example.org"}, True),
+        ("mcp__linear__create_issue", {}, True),
+        ("SomeFutureTool", {}, True),
+        ("TaskCreate", {"subject": "x"}, False),
+    ],
+)
+def test_other_tools(folder, tool, arguments, asks):
+    assert (judge(folder, tool, arguments) is not None) == asks
+
+
+def test_paddocks_data_is_guarded_inside_a_project_but_a_scratch_folder_is_free(folder):
+    data = folder / "data"
+    assert judge(folder, "Read", {"file_path": "data/paddock.db"}, private=[data])
+    assert judge(folder, "Grep", {"pattern": "x"}, private=[data])
+    scratch = data / "scratch/one"
+    assert not judge(scratch, "Write", {"file_path": "a.txt"}, private=[data])
+    assert judge(scratch, "Read", {"file_path": "../two/a.txt"}, private=[data])
+
+
+@pytest.mark.parametrize(
+    ("allowed", "later", "covered"),
+    [
+        ("pytest -q", "pytest tests/test_a.py -k 'x or y'", True),
+        ("git status", "git status --short", True),
+        ("git status", "git push", False),
+        ("git -C a status", "git -C a push", False),
+        ("ls", "ls; rm -r data", False),
+        ("ls", "ls && rm -r data", False),
+        ("ls", "ls $(rm -r data)", False),
+        ("ls", "ls `rm -r data`", False),
+        ("ls", "ls\nrm -r data", False),
+        ("ls", "ls > data.csv", False),
+        ("ls", "./ls", False),
+        ("ls", "LD_PRELOAD=x ls", False),
+        ("bash a.sh", "bash b.sh", False),
+        ("ls | wc", "ls | wc", True),
+    ],
+)
+def test_what_allowing_a_command_covers(allowed, later, covered):
+    grant = judge(Path("/project"), "Bash", {"command": allowed}).grant
+    again = judge(Path("/project"), "Bash", {"command": later}, grants=[grant.key])
+    assert (again is None) == covered
+
+
+def test_allowing_one_guarded_path_does_not_cover_another_that_the_call_may_mean(folder):
+    grant = judge(folder, "Write", {"file_path": ".mcp.json"}).grant
+    assert not judge(folder, "Write", {"file_path": ".mcp.json"}, grants=[grant.key])
+    assert judge(folder, "Write", {"file_path": "out/../.mcp.json"}, grants=[grant.key])
