@@ -26,6 +26,8 @@ from paddock_jupyter.protocol.resources import EngineStatus
 
 T = TypeVar("T")
 
+_SHUTDOWN_SECONDS = 3
+
 
 async def _on(loop: asyncio.AbstractEventLoop, work: Coroutine[Any, Any, T]) -> T:
     return await asyncio.wrap_future(asyncio.run_coroutine_threadsafe(work, loop))
@@ -44,6 +46,7 @@ class ThreadedEngine:
         self._engine = cache(make)
         self._loop = _new_loop()
         self._closing = asyncio.Event()
+        self._calls: set[asyncio.Task[Any]] = set()
         self._thread = threading.Thread(target=self._run, name="paddock-engine", daemon=True)
         self._thread.start()
 
@@ -64,17 +67,28 @@ class ThreadedEngine:
     async def shut_down(self) -> None:
         """Cancel whatever still runs on the thread, and end it."""
         self._loop.call_soon_threadsafe(self._closing.set)
-        await asyncio.to_thread(self._thread.join)
+        await asyncio.to_thread(self._thread.join, _SHUTDOWN_SECONDS)
 
     async def _call(self, method: Callable[[Engine], Coroutine[Any, Any, T]]) -> T:
         async def work() -> T:
-            return await method(self._engine())
+            call = asyncio.create_task(method(self._engine()))
+            self._calls.add(call)
+            call.add_done_callback(self._calls.discard)
+            return await call
 
         return await _on(self._loop, work())
 
     def _run(self) -> None:
         with asyncio.Runner(loop_factory=lambda: self._loop) as runner:
-            runner.run(self._closing.wait())
+            runner.run(self._serve())
+
+    async def _serve(self) -> None:
+        await self._closing.wait()
+        # Ours go first. Cancelled along with asyncio's own tasks, a subprocess's start never ends.
+        while self._calls:
+            for call in self._calls:
+                call.cancel()
+            await asyncio.wait(self._calls)
 
 
 class _ThreadedSession:

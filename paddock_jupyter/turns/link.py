@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
+from paddock_jupyter.engines import processes
 from paddock_jupyter.engines.seam import (
     Action,
     Answer,
@@ -16,6 +17,9 @@ from paddock_jupyter.engines.seam import (
 )
 from paddock_jupyter.protocol.base import Failure
 from paddock_jupyter.turns.gate import Gate
+
+# A process that is no longer wanted may finish starting, but is not waited for if it hangs.
+_START_GRACE_SECONDS = 0.5
 
 
 class EngineLink:
@@ -54,6 +58,10 @@ class EngineLink:
         """Signals that were already on their way may still be received."""
         self._closed = True
         self._inbox.put_nowait(None)
+        await asyncio.wait([self._opening], timeout=_START_GRACE_SECONDS)
+        while not self._opening.done():
+            await asyncio.to_thread(processes.end_tagged, self.spec.tag)
+            await asyncio.wait([self._opening], timeout=_START_GRACE_SECONDS)
         with suppress(EngineError):
             await (await self.session()).close()
 

@@ -12,8 +12,13 @@ def browser():
 
 
 @pytest.fixture
+def jp_asyncio_loop():
+    """Replaces pytest-jupyter's, which would close Playwright's loop."""
+
+
+@pytest.fixture
 def jp_server_cleanup():
-    """Replaces pytest-jupyter's, which runs a loop. These tests have no server in process."""
+    """Replaces pytest-jupyter's: these tests have no server in this process."""
 
 
 @pytest.fixture

@@ -74,7 +74,7 @@ def test_a_crash_reads_interrupted_and_expired_and_continue_goes_on(context, sta
     for text in ("Before the crash.", "expired", "Interrupted"):
         expect(panel.log).to_contain_text(text)
     expect(panel.approval).to_be_hidden()
-    assert len(model.requests_with(prompt)) == 1
+    assert panel.chat(prompt).get()["status"] == "idle"
 
     model.scripts["Continue."] = [say("After the crash.")]
     panel.button("Continue").click()

@@ -160,7 +160,8 @@ def test_nothing_that_a_model_or_a_tool_wrote_runs_or_loads(lab, panel, model):
     panel.log.get_by_text("click").click()
 
     expect(panel.root.locator("img, script, iframe, [onerror]")).to_have_count(0)
-    expect(panel.log.locator("a")).to_have_text(["Image: pixel"])
+    expect(panel.log.locator("a:not([href^='http:'])")).to_have_count(0)
+    expect(panel.log.get_by_role("link", name="Image: pixel")).to_be_visible()
     assert lab.page.evaluate("window.ran") is None
     assert bait not in requested
     assert all(url.startswith(lab.server.url) for url in requested)

@@ -3,6 +3,7 @@ import sys
 from pathlib import Path
 
 import claude_agent_sdk
+import httpx
 import pytest
 
 import harness
@@ -115,6 +116,20 @@ def test_a_shutdown_ends_an_engine_that_ignores_sigterm_and_its_child(with_fault
     server.process.terminate()
     until(lambda: not any(map(is_alive, processes)), timeout=10)
     assert server.process.wait(10) == 0
+
+
+@pytest.mark.parametrize(
+    "program", [f'exec {REAL_PROGRAM} "$@"', "exec sleep 300"], ids=["real", "hung"]
+)
+def test_a_shutdown_does_not_wait_for_engines_that_are_starting(with_program, program):
+    server = with_program(program)
+    server.chat().send("hello")
+    with pytest.raises(httpx.TimeoutException):
+        server.http.get("panel/engine", timeout=0.02)
+    processes = until(server.descendants)
+    server.process.terminate()
+    assert server.process.wait(10) == 0
+    until(lambda: not any(map(is_alive, processes)), timeout=5)
 
 
 def test_stop_ends_an_engine_that_does_not_listen(with_fault, model):

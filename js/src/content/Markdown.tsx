@@ -50,8 +50,15 @@ function Streamed({ text, live }: { text: string; live: boolean }) {
   ));
 }
 
+// `Link` decides what an address may do. The default would drop "notes.md:3" as an odd scheme.
+const asWritten = (url: string) => url;
+
 const Block = memo(({ text, growing = false }: { text: string; growing?: boolean }) => (
-  <ReactMarkdown remarkPlugins={SYNTAX} components={growing ? GROWING : FINISHED}>
+  <ReactMarkdown
+    remarkPlugins={SYNTAX}
+    urlTransform={asWritten}
+    components={growing ? GROWING : FINISHED}
+  >
     {text}
   </ReactMarkdown>
 ));

@@ -46,10 +46,10 @@ class ClaudeProcess:
             else:
                 return
 
-    async def end(self) -> None:
+    async def end(self, *, busy: bool = False) -> None:
         """An idle process leaves at once when its input closes. A busy one would finish first."""
         leaving = asyncio.create_task(self.client.disconnect())
-        await asyncio.wait([leaving], timeout=_CLEAN_EXIT_SECONDS)
+        await asyncio.wait([leaving], timeout=0 if busy else _CLEAN_EXIT_SECONDS)
         await asyncio.to_thread(processes.end_tagged, self._tag)
         await leaving
 
@@ -78,6 +78,8 @@ def _report_unknown_type(record: logging.LogRecord) -> bool:
         _log_once(record.getMessage())
     return False
 
+
+logging.getLogger("claude_agent_sdk").parent = _log
 
 # The SDK drops a message of a type that it does not know, and says so only at debug level.
 _parser_log = logging.getLogger("claude_agent_sdk._internal.message_parser")

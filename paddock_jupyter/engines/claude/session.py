@@ -118,9 +118,7 @@ class ClaudeSession:
     async def close(self) -> None:
         if self._reader:
             self._reader.cancel()
-        if self._running or self._sent:
-            await asyncio.to_thread(processes.end_tagged, self._tag)
-        await self._process.end()
+        await self._process.end(busy=bool(self._running or self._sent))
 
     async def _read(self) -> None:
         """The one reader, also between turns, since Claude Code starts some by itself."""

@@ -1,0 +1,153 @@
+"""Prints Paddock's speed, as ratios and differences within this run. See docs/speed.md."""
+
+import argparse
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from statistics import median
+from uuid import uuid4
+
+from harness.chromium import chromium
+from harness.lab import Lab
+from harness.scripts import Model, say
+from harness.server import Server, write_json
+
+HERE = Path(__file__).parent
+SHORT_REPLY = "word " * 20
+# So that one measurement's trailing work is not counted in the next.
+QUIET_MS = 400
+
+LOADED_JAVASCRIPT = """performance.getEntriesByType('resource')
+  .filter(resource => new URL(resource.name).pathname.endsWith('.js'))
+  .reduce((sum, resource) => sum + resource.decodedBodySize, 0)"""
+
+
+def long_reply(words=5000):
+    sentence = "The **mean** of `sales` grows in every quarter, while its *variance* stays low. "
+    code = "\n".join(f"q{n} = sales.resample('QE').mean() * {n}" for n in range(8))
+    section = (
+        f"\n\n## Quarter\n\n{sentence * 6}\n\n- one finding here\n- another finding there\n\n"
+        f"| quarter | mean |\n|---|---|\n| first | 12 |\n\n```python\n{code}\n```"
+    )
+    return section * round(words / len(section.split()))
+
+
+def timed_turn(panel, model, body, delay):
+    page, first, last = panel.page, f"first{uuid4().hex[:6]}", f"last{uuid4().hex[:6]}"
+    prompt = model.script(say(f"{first} {body}\n\n{last}", delay=delay))
+    panel.message.fill(prompt)
+    page.wait_for_timeout(QUIET_MS)
+    page.evaluate(
+        "watch => Object.assign(probe, {watch, longTasks: 0, socketBytes: 0})", [first, last]
+    )
+    page.keyboard.press("Enter")
+    page.wait_for_function("word => probe.seen[word]", arg=last, polling=200, timeout=100_000)
+    page.wait_for_timeout(QUIET_MS)
+    probe, request = page.evaluate("probe"), model.requests_with(prompt)[0]
+    model_ms = (request.ended - request.began) * 1000
+    return {
+        "first_ms": probe["seen"][first] - probe["enter"],
+        "model_s": model_ms / 1000,
+        "on_screen": (probe["seen"][last] - probe["enter"]) / model_ms,
+        "long_tasks": probe["longTasks"] / model_ms * 100,
+        "socket": probe["socketBytes"] / len(body.encode()),
+    }
+
+
+def first_word(panel, model, folder):
+    """The panel and the bare SDK take turns, so that both meet the same machine."""
+    ours, floor = [], []
+    command = [sys.executable, HERE / "bare_sdk.py"]
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with subprocess.Popen(
+        command, cwd=folder, env=model.clean_env(folder / "bare"), **pipes
+    ) as sdk:
+        for _ in range(16):
+            print(model.script(say(SHORT_REPLY, delay=0.02)), file=sdk.stdin, flush=True)
+            floor.append(float(sdk.stdout.readline()))
+            ours.append(timed_turn(panel, model, SHORT_REPLY, 0.02)["first_ms"])
+    # The first of each is the one that warms the engine.
+    ours, floor = median(ours[1:]), median(floor[1:])
+    print(
+        f"first word: {ours:.0f} ms, bare SDK {floor:.0f} ms, {ours - floor:+.0f} ms (at most +40)"
+    )
+
+
+def streaming(panel, model):
+    turns = []
+    for _ in range(3):
+        panel.button("New chat").click()
+        panel.ask("warm up")
+        turns.append(timed_turn(panel, model, long_reply(), 0.002))
+    result = {name: median(turn[name] for turn in turns) for name in turns[0]}
+    print(f"long reply: {len(long_reply().split())} words in {result['model_s']:.1f} s")
+    print(f"  on screen / the model's time: {result['on_screen']:.3f} (at most 1.03)")
+    print(f"  long tasks: {result['long_tasks']:.2f}% (under 2%)")
+    print(f"  socket bytes / the text: {result['socket']:.2f} (under 4)")
+
+
+def footprint(browser, model, folder, enabled):
+    off = ["--ServerApp.jpserver_extensions=paddock_jupyter=False"]
+    server = Server(folder, model, *([] if enabled else off))
+    if not enabled:
+        # Lab still fetches a disabled extension, so it is given a path without this one.
+        others = folder / "extensions"
+        others.mkdir(exist_ok=True)
+        for extension in Path(sys.prefix, "share/jupyter/labextensions").iterdir():
+            if extension.name != "paddock-jupyter" and not (others / extension.name).exists():
+                (others / extension.name).symlink_to(extension)
+        write_json(
+            server.home / ".jupyter/jupyter_lab_config.json",
+            {"LabApp": {"labextensions_path": [str(others)]}},
+        )
+    began = time.perf_counter()
+    with server:
+        start_up = time.perf_counter() - began
+        with new_context(browser) as context:
+            lab = Lab(context, server).open()
+            lab.page.wait_for_timeout(QUIET_MS)
+            assert lab.page.evaluate("jupyterapp.commands.hasCommand('paddock:open')") == enabled
+            return start_up, lab.page.evaluate(LOADED_JAVASCRIPT), len(server.engines())
+
+
+def unopened(browser, model, folder):
+    runs = {True: [], False: []}
+    for _ in range(8):
+        for enabled, results in runs.items():
+            results.append(footprint(browser, model, folder / str(enabled), enabled))
+    # The first of each fills the disk's cache.
+    ours, plain = ([median(column) for column in zip(*r[1:], strict=True)] for r in runs.values())
+    print("a Lab in which the panel is never opened:")
+    print(f"  JavaScript: {(ours[1] - plain[1]) / 1000:+.1f} KB (under +50)")
+    print(f"  start-up: {ours[0] / plain[0] - 1:+.1%} of {plain[0]:.2f} s (under +10%)")
+    print(f"  engine processes: {max(run[2] for run in runs[True])} (none)")
+
+
+def new_context(browser):
+    context = browser.new_context(viewport={"width": 1500, "height": 950})
+    context.add_init_script(path=HERE / "probe.js")
+    return context
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", choices=["first-word", "streaming", "unopened"])
+    only = parser.parse_args().only
+    print(f"{os.cpu_count()} cores, load {os.getloadavg()[0]:.1f}")
+    with tempfile.TemporaryDirectory() as name, Model() as model, chromium() as browser:
+        folder = Path(name)
+        with Server(folder, model) as server, new_context(browser) as context:
+            panel = Lab(context, server).open().sidebar()
+            if only in (None, "first-word"):
+                first_word(panel, model, folder)
+            if only in (None, "streaming"):
+                streaming(panel, model)
+        if only in (None, "unopened"):
+            unopened(browser, model, folder)
+
+
+if __name__ == "__main__":
+    main()
