@@ -1,6 +1,6 @@
 // Bundles the panel, the widget's loader and the Lab plugin. With --watch, again on each change.
 import { execSync } from "node:child_process";
-import { rm, writeFile } from "node:fs/promises";
+import { readdir, readFile, rm, writeFile } from "node:fs/promises";
 import { basename } from "node:path";
 import { context } from "esbuild";
 
@@ -28,6 +28,24 @@ const writeManifest = {
   },
 };
 
+/** The bundle holds other people's code, whose licences must travel with it. */
+const writeLicences = {
+  name: "licences",
+  setup(build) {
+    build.onEnd(async ({ metafile }) => {
+      const packageOf = (input) => input.match(/^.*node_modules\/(@[^/]+\/)?[^/]+/)?.[0];
+      const folders = new Set(Object.keys(metafile?.inputs ?? {}).map(packageOf));
+      const notices = [];
+      for (const folder of [...folders].filter(Boolean).sort()) {
+        const { name, license } = JSON.parse(await readFile(`${folder}/package.json`, "utf8"));
+        const file = (await readdir(folder)).find((entry) => /^licen[cs]e/i.test(entry));
+        notices.push(`== ${name} (${license})`, file ? await readFile(`${folder}/${file}`) : "");
+      }
+      await writeFile(`${STATIC}/third-party-licences.txt`, notices.join("\n\n"));
+    });
+  },
+};
+
 /** Lab loads a plugin only in the form that its own builder gives it. */
 const packForLab = {
   name: "labextension",
@@ -50,7 +68,7 @@ const builds = [
     minifyWhitespace: true,
     define: { "process.env.NODE_ENV": '"production"' },
     loader: { ".woff2": "file", ".woff": "empty", ".ttf": "empty" },
-    plugins: [writeManifest],
+    plugins: [writeManifest, writeLicences],
     logLevel: watching ? "info" : "warning",
   },
   // Saved in notebooks with each widget's state, so it must stay tiny.

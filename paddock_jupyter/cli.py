@@ -33,9 +33,9 @@ def _demo(lab_options: list[str], *, open_browser: bool) -> int:
         work.mkdir()
         model.otherwise = demo_script.prepare(work)
         command = [
-            *(sys.executable, "-m", "jupyterlab", "-y", "--no-browser"),
+            *(sys.executable, "-m", "jupyterlab", "--no-browser", "--allow-root"),
             "--PaddockApp.demo=True",
-            "--LabApp.default_url=/lab?paddock=open",
+            "--PaddockApp.open_on_load=True",
             "--LabApp.news_url=None",
             "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
             *lab_options,

@@ -47,6 +47,9 @@ class PaddockApp(ExtensionApp):
     idle_engine_seconds = Float(
         600, min=0, config=True, help="How long an idle engine process is kept warm."
     )
+    open_on_load = Bool(
+        False, config=True, help="Whether the sidebar's panel opens each time that Lab loads."
+    )
     demo = Bool(
         False,
         config=True,
@@ -64,8 +67,13 @@ class PaddockApp(ExtensionApp):
     def _default_static_paths(self) -> list[str]:
         return [str(Path(__file__).parent / "static")]
 
-    def initialize_handlers(self) -> None:
+    def initialize_settings(self) -> None:
         logging.getLogger(self.name).parent = self.log
+        assert self.serverapp is not None
+        page_config = self.serverapp.web_app.settings.setdefault("page_config_data", {})
+        page_config["paddockOpenOnLoad"] = self.open_on_load
+
+    def initialize_handlers(self) -> None:
         arguments = {"backend": self._backend}
         self.handlers += [
             (r"/paddock/api/panel/socket", SocketHandler, arguments),

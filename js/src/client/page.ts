@@ -2,6 +2,7 @@ interface PageConfig {
   baseUrl: string;
   wsUrl?: string;
   token?: string;
+  paddockOpenOnLoad?: boolean;
 }
 
 /** What Jupyter wrote into the page. Throws in a page that is not Jupyter's. */

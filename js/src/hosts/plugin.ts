@@ -8,7 +8,7 @@ import { ICommandPalette, WidgetTracker } from "@jupyterlab/apputils";
 import { IDefaultFileBrowser } from "@jupyterlab/filebrowser";
 import type { Host } from "../client/host";
 import { isId } from "../client/ids";
-import { LINK_PARAMETER } from "../client/page";
+import { LINK_PARAMETER, pageConfig } from "../client/page";
 import { labHost, OPEN_TAB } from "./labHost";
 import { shared } from "./load";
 import { PanelWidget } from "./PanelWidget";
@@ -37,6 +37,7 @@ function activate(
     palette?.addItem({ command: OPEN_TAB, category: "Paddock" });
   }
   if (linked !== null) void app.restored.then(() => followLink(app, linked));
+  else if (pageConfig().paddockOpenOnLoad) void app.restored.then(() => app.commands.execute(OPEN));
 }
 
 function addSidebar(app: JupyterFrontEnd, restorer: ILayoutRestorer | null, host: () => Host) {
