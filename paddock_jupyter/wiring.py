@@ -66,7 +66,7 @@ class Paddock:
         paddock = cls(settings, await asyncio.to_thread(_private_places, settings.data))
         try:
             await paddock._database.open()
-            await paddock.pool.recover()
+            await paddock.pool.open()
         except BaseException:
             await paddock.close()
             raise

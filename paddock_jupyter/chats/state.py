@@ -12,7 +12,6 @@ class ChatState(Chat):
     """The public summary, and what only the server needs."""
 
     open_turns: list[str] = Field(default_factory=list)
-    queue_held: bool = False
     grants: list[str] = Field(default_factory=list)
     context_model: str | None = None
     last_user_turn: str | None = None
@@ -53,6 +52,7 @@ def _apply(state: ChatState, event: events.Event) -> None:
             _enqueue(state, QueuedMessage(id=event.message_id, text=event.text))
         case events.MessageUnqueued():
             state.queue = [item for item in state.queue if item.id != event.message_id]
+            state.held = [held for held in state.held if held != event.message_id]
         case events.UserMessage():
             state.title = state.title or _title(event.text)
         case events.TurnStarted():
@@ -90,7 +90,6 @@ def _enqueue(state: ChatState, message: QueuedMessage) -> None:
         state.queue = [message if item.id == message.id else item for item in state.queue]
     else:
         state.queue = [*state.queue, message]
-        state.queue_held = False
 
 
 def _start_turn(state: ChatState, event: events.TurnStarted) -> None:
@@ -99,14 +98,13 @@ def _start_turn(state: ChatState, event: events.TurnStarted) -> None:
     if event.origin == "user":
         state.last_user_turn = event.turn_id
         state.last_user_turn_cut_off = False
-        state.queue_held = False
 
 
 def _end_turn(state: ChatState, event: events.TurnEnded) -> None:
     state.open_turns = [turn for turn in state.open_turns if turn != event.turn_id]
     state.updated_at = event.at
     if event.outcome != "completed":
-        state.queue_held = True
+        state.held = [item.id for item in state.queue]
     if event.turn_id == state.last_user_turn:
         engine_died = event.failure is not None and event.failure.cause == "engine_exited"
         state.last_user_turn_cut_off = engine_died or event.outcome == "interrupted"

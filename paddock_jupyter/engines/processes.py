@@ -43,7 +43,12 @@ def end(processes: Collection[psutil.Process]) -> None:
         deadline = time.monotonic() + _GRACE_SECONDS
         while processes and time.monotonic() < deadline:
             time.sleep(_POLL_SECONDS)
-            processes = [process for process in processes if _is_alive(process)]
+            processes = [process for process in processes if is_alive(process)]
+
+
+def end_tree(root: psutil.Process) -> None:
+    with suppress(psutil.Error):
+        end([root, *root.children(recursive=True)])
 
 
 def end_tagged(tag: str) -> None:
@@ -52,7 +57,7 @@ def end_tagged(tag: str) -> None:
         end(tagged(tag))
 
 
-def _is_alive(process: psutil.Process) -> bool:
+def is_alive(process: psutil.Process) -> bool:
     try:
         return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
     except psutil.Error:

@@ -17,12 +17,16 @@ class EngineError(Exception):
 
 @dataclass(frozen=True)
 class SessionSpec:
-    """What a process is started with. Every process that it leads to carries `tag`."""
+    """What a process is started with. Every process that it leads to carries `tag`.
+
+    A search through a folder must pass over the files whose names match `secret_names`.
+    """
 
     chat_id: str
     folder: Path
     trusted: bool
     tag: str
+    secret_names: tuple[str, ...]
 
 
 @dataclass(frozen=True)

@@ -103,6 +103,13 @@ class Thinking(Stamped):
     text: str
 
 
+class Withdrawn(Stamped):
+    """The link to the model broke during this prose or thinking, and it is being said anew."""
+
+    type: Literal["withdrawn"] = "withdrawn"
+    message_id: str
+
+
 class SubagentNote(Stamped):
     """What a sub-agent said or thought, whole."""
 
@@ -227,6 +234,7 @@ Event = Annotated[
     | TurnEnded
     | Text
     | Thinking
+    | Withdrawn
     | SubagentNote
     | ToolCall
     | ToolBackgrounded

@@ -23,7 +23,11 @@ class PendingRequest(Model):
 
 
 class Chat(Model):
-    """A chat as of its event `seq`. `background` holds the ids of calls that run on."""
+    """A chat as of its event `seq`.
+
+    `held` are the ids of the queued messages that go only when the user says so, and `background`
+    those of the calls that run on.
+    """
 
     id: str
     seq: int = 0
@@ -39,6 +43,7 @@ class Chat(Model):
     total_tokens: int = 0
     cost_usd: float = 0
     queue: list[QueuedMessage] = Field(default_factory=list)
+    held: list[str] = Field(default_factory=list)
     pending: list[PendingRequest] = Field(default_factory=list)
     background: list[str] = Field(default_factory=list)
     created_at: int = 0

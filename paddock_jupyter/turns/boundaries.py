@@ -5,6 +5,7 @@ from uuid import uuid4
 from paddock_jupyter.chats.state import ChatState
 from paddock_jupyter.protocol import events
 from paddock_jupyter.protocol.base import Failure, Outcome
+from paddock_jupyter.protocol.resources import QueuedMessage
 
 
 def opening(message_id: str, text: str) -> list[events.Event]:
@@ -14,11 +15,11 @@ def opening(message_id: str, text: str) -> list[events.Event]:
     ]
 
 
-def opening_from_queue(state: ChatState) -> list[events.Event]:
-    """The whole queue as one message, which takes the first item's id."""
-    text = "\n\n".join(item.text for item in state.queue)
-    taken = [events.MessageUnqueued(message_id=item.id) for item in state.queue]
-    return [*taken, *opening(state.queue[0].id, text)]
+def opening_from_queue(items: list[QueuedMessage]) -> list[events.Event]:
+    """Queued messages as one message, which takes the first item's id."""
+    text = "\n\n".join(item.text for item in items)
+    taken = [events.MessageUnqueued(message_id=item.id) for item in items]
+    return [*taken, *opening(items[0].id, text)]
 
 
 def lost_background(state: ChatState) -> list[events.Event]:

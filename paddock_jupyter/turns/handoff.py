@@ -1,7 +1,7 @@
 """Tells an engine, from our log, the part of the conversation that it does not remember."""
 
 import json
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
 from paddock_jupyter.protocol import events
@@ -32,7 +32,7 @@ class _Exchange:
 
 
 def recap(
-    log: Iterable[events.Event], turn_id: str, remembered: Collection[str], *, cut_off: bool
+    log: Sequence[events.Event], turn_id: str, remembered: Collection[str], *, cut_off: bool
 ) -> Recap:
     """What came before the turn `turn_id` and after the last remembered one.
 
@@ -61,18 +61,19 @@ def _history(missed: list[_Exchange]) -> str:
     )
 
 
-def _exchanges(log: Iterable[events.Event]) -> list[_Exchange]:
+def _exchanges(log: Sequence[events.Event]) -> list[_Exchange]:
     """One for each of the user's turns, with the engine's own turns that followed it."""
     exchanges: list[_Exchange] = []
     asked = prose_id = ""
     nested: set[str] = set()
+    withdrawn = {event.message_id for event in log if isinstance(event, events.Withdrawn)}
     for event in log:
         match event:
             case events.UserMessage():
                 asked = event.text
             case events.TurnStarted(origin="user"):
                 exchanges.append(_Exchange(event.turn_id, [f"User: {asked}"]))
-            case events.Text():
+            case events.Text() if event.message_id not in withdrawn:
                 if event.message_id != prose_id:
                     prose_id = event.message_id
                     exchanges[-1].parts.append("\nYou: ")

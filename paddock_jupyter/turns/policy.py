@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatch
@@ -19,7 +20,7 @@ _RUNS_LATER = (
     *(".jupyter", ".ipython", "jupyter_*config.*", "jupyter_*config.d", "kernel.json"),
     *("sitecustomize.py", "usercustomize.py"),
 )
-_CREDENTIALS = (
+CREDENTIALS = (
     *(".env", ".env.*", ".netrc", ".pgpass", ".pypirc", ".npmrc", ".git-credentials"),
     *(".credentials.json", ".claude.json", ".ssh", ".aws", ".azure", ".gnupg", ".kube"),
     *("id_rsa", "id_ecdsa", "id_ed25519", "*.pem", "*.key"),
@@ -30,17 +31,8 @@ _TEMPLATES = (".env.example", ".env.sample", ".env.template")
 _WITH_SUBCOMMANDS = {"git", "gh", "pip", "uv", "conda", "mamba", "npm", "jupyter", "docker"}
 # Programs that exist to run another one, so that allowing them would allow anything.
 _LAUNCHERS = {
-    "bash",
-    "sh",
-    "zsh",
-    "env",
-    "sudo",
-    "xargs",
-    "nohup",
-    "timeout",
-    "time",
-    "eval",
-    "exec",
+    *("bash", "sh", "zsh", "dash", "fish", "eval", "exec", "command", "source", "."),
+    *("env", "sudo", "xargs", "nohup", "setsid", "nice", "timeout", "time", "watch"),
 }
 _SIMPLE_COMMAND = re.compile(r"([\w./-]+)(?: +([a-z][\w-]*)(?= |\Z))?(?: [^;&|<>`$(){}\\\r\n]*)?")
 
@@ -88,7 +80,8 @@ def _concern(action: Action, paths: Sequence[Path], scope: Scope) -> Concern | N
         case "read" | "search" | "edit":
             return _file_concern(action, paths, scope)
         case "command":
-            return None if scope.dont_ask else Concern("", _command_grant(action.target))
+            grant = _command_grant(action.target, scope.folder)
+            return None if scope.dont_ask else Concern("", grant)
         case "question":
             return Concern("")
         case "web":
@@ -113,7 +106,7 @@ def _why_guarded(action: Action, path: Path, scope: Scope) -> str | None:
     parts = [part.lower() for part in path.relative_to(scope.folder).parts]
     # A scratch folder lies inside Paddock's data, and is the chat's own all the same.
     private = [place for place in scope.private if not _strictly_inside(scope.folder, place)]
-    if any(path.is_relative_to(place) for place in private) or _matches(parts, _CREDENTIALS):
+    if any(path.is_relative_to(place) for place in private) or _matches(parts, CREDENTIALS):
         return "This may hold credentials or Paddock's own data."
     if action.kind == "search" and any(place.is_relative_to(path) for place in private):
         return "This folder contains credentials or Paddock's own data."
@@ -131,13 +124,29 @@ def _matches(parts: Sequence[str], patterns: Sequence[str]) -> bool:
     return any(fnmatch(name, pattern) for name in names for pattern in patterns)
 
 
-def _command_grant(command: str) -> Grant:
+def _command_grant(command: str, folder: Path) -> Grant:
     """One program with plain arguments is allowed by name; anything more, letter for letter."""
-    if simple := _SIMPLE_COMMAND.fullmatch(command.strip()):
+    simple = _SIMPLE_COMMAND.fullmatch(command.strip())
+    if simple and not _may_name_guarded_files(command, folder):
         program, subcommand = simple.groups()
-        name = Path(program).name
+        name = program.rpartition("/")[2]
         if name in _WITH_SUBCOMMANDS:
             program = f"{program} {subcommand}" if subcommand else ""
         if program and name not in _LAUNCHERS:
             return Grant(key=f"program:{program}", label=f"“{program}” commands")
     return Grant(key=f"command:{command}", label="this exact command")
+
+
+def _may_name_guarded_files(command: str, folder: Path) -> bool:
+    """By the arguments' spelling alone, so that allowing `cat` does not allow `cat ~/.netrc`."""
+    try:
+        arguments = shlex.split(command)[1:]
+    except ValueError:
+        return True
+    for argument in arguments:
+        path = Path(argument.rpartition("=")[2])
+        parts = (path.relative_to(folder) if path.is_relative_to(folder) else path).parts
+        hidden_or_outside = any(part.startswith((".", "~", "/")) for part in parts)
+        if hidden_or_outside or _matches(parts, CREDENTIALS + _RUNS_LATER):
+            return True
+    return False

@@ -12,6 +12,7 @@ from paddock_jupyter.chats.log import ChatLog
 from paddock_jupyter.chats.writer import ChatWriter
 from paddock_jupyter.engines import processes
 from paddock_jupyter.engines.seam import Engine
+from paddock_jupyter.protocol.base import Failure, Outcome
 from paddock_jupyter.protocol.errors import ConflictError, UnavailableError
 from paddock_jupyter.storage.layout import DataFolder
 from paddock_jupyter.storage.lease import Lease
@@ -20,6 +21,7 @@ from paddock_jupyter.turns.runner import Runner
 
 _TIDY_SECONDS = 0.5
 _HANDOVER_SECONDS = 5
+_RECOVERY_SECONDS = 3
 
 _log = logging.getLogger(__name__)
 
@@ -63,11 +65,14 @@ class Pool:
         self._loaded: dict[str, _Loaded] = {}
         self._doors: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
         self._tidier: asyncio.Task[None] | None = None
+        self._recoverer: asyncio.Task[None] | None = None
+        # Of the chats that were unloaded before their turn's failure could be stored.
+        self._failures: dict[str, Failure] = {}
         self._closed = False
 
     @property
     def is_working(self) -> bool:
-        return any(chat.runner.state.status == "running" for chat in self._loaded.values())
+        return any(runner.state.status == "running" for runner in self.runners())
 
     @asynccontextmanager
     async def runner(self, chat_id: str, *, ask_holder: bool = True) -> AsyncIterator[Runner]:
@@ -83,22 +88,36 @@ class Pool:
             chat.users -= 1
             chat.last_busy = time.monotonic()
 
-    async def recover(self) -> None:
-        """End what dead servers left open or running. Loading a chat is what does it."""
+    def runners(self) -> list[Runner]:
+        return [chat.runner for chat in self._loaded.values()]
 
-        async def load(chat_id: str) -> None:
-            with suppress(ConflictError):
-                async with self.runner(chat_id, ask_holder=False):
-                    pass
-
-        await asyncio.gather(*map(load, await asyncio.to_thread(self._data.leased_chats)))
+    async def open(self) -> None:
+        await self._recover()
+        self._recoverer = asyncio.create_task(self._keep_recovering())
 
     async def close(self) -> None:
         self._closed = True
         chats = {*self._loaded, *self._doors}
         await asyncio.gather(*(self._unload(chat_id, even_if_busy=True) for chat_id in chats))
-        if self._tidier:
-            self._tidier.cancel()
+        for task in filter(None, (self._tidier, self._recoverer)):
+            task.cancel()
+
+    async def _keep_recovering(self) -> None:
+        """Another server can die at any time, and a full disk can get room again."""
+        while True:
+            await asyncio.sleep(_RECOVERY_SECONDS)
+            await self._recover()
+
+    async def _recover(self) -> None:
+        """End what was left open or running without an owner. Loading a chat is what does it."""
+
+        async def load(chat_id: str) -> None:
+            with suppress(ConflictError, UnavailableError, OSError):
+                async with self.runner(chat_id, ask_holder=False):
+                    pass
+
+        leased = await asyncio.to_thread(self._data.leased_chats)
+        await asyncio.gather(*map(load, set(leased) - self._loaded.keys() - set(self._doors)))
 
     def _door(self, chat_id: str) -> asyncio.Lock:
         return self._doors.setdefault(chat_id, asyncio.Lock())
@@ -112,9 +131,12 @@ class Pool:
                 await asyncio.to_thread(processes.end_tagged, stale_tag)
             await asyncio.to_thread(lease.sign)
             writer = await self._log.open_writer(chat_id)
-            if endings := boundaries.without_engine(writer.state, "interrupted"):
+            failure = self._failures.get(chat_id)
+            outcome: Outcome = "failed" if failure else "interrupted"
+            if endings := boundaries.without_engine(writer.state, outcome, failure):
                 writer.skip_lost_numbers()
                 await writer.append(*endings)
+            self._failures.pop(chat_id, None)
         except BaseException:
             await self._log.close_writer(chat_id)
             lease.release(clean=False)
@@ -149,6 +171,8 @@ class Pool:
                 clean = True
             except Exception:
                 _log.exception("Chat %s was not unloaded cleanly", chat_id)
+                if chat.runner.broken:
+                    self._failures[chat_id] = chat.runner.broken
             await self._log.close_writer(chat_id)
             await asyncio.to_thread(chat.lease.release, clean=clean)
             if not chat.runner.state.exists:

@@ -4,6 +4,7 @@ import asyncio
 import logging
 from collections.abc import Coroutine
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 from paddock_jupyter.chats.log import ChatLog
@@ -17,6 +18,7 @@ from paddock_jupyter.protocol.errors import PaddockError
 from paddock_jupyter.turns import boundaries, handoff
 from paddock_jupyter.turns.gate import Gate
 from paddock_jupyter.turns.link import EngineLink
+from paddock_jupyter.turns.policy import CREDENTIALS
 
 _STOP_SECONDS = 4
 
@@ -42,8 +44,8 @@ class Runner:
         self.writer = writer
         self.gate = gate
         self.lock = asyncio.Lock()
-        # Set when the log could not be written. The pool then unloads the chat, as if crashed.
-        self.broken = False
+        # Why the chat cannot go on, such as a full disk. The pool then unloads it.
+        self.broken: Failure | None = None
         self._tag = tag
         self._log = log
         self._projects = projects
@@ -90,10 +92,16 @@ class Runner:
         if self._stopping:
             await asyncio.shield(self._stopping)
 
+    async def distrust(self, folder: Path) -> None:
+        """End an engine that has the folder's own hooks and servers loaded."""
+        async with self.lock:
+            if self._link and self._link.spec.trusted and self._link.spec.folder == folder:
+                await self._drop_engine("stopped")
+
     async def close(self) -> None:
         """End the engine. A turn that is still open reads as interrupted."""
         async with self.lock:
-            await self._drop_engine("interrupted")
+            await self._drop_engine("failed" if self.broken else "interrupted", self.broken)
         for task in self._tasks:
             task.cancel()
         await asyncio.gather(*self._tasks, return_exceptions=True)
@@ -128,7 +136,7 @@ class Runner:
         return await asyncio.to_thread(handoff.recap, log, turn_id, remembered, cut_off=cut_off)
 
     async def _link_for(self, place: Workplace) -> EngineLink:
-        spec = seam.SessionSpec(self.state.id, place.folder, place.trusted, self._tag)
+        spec = seam.SessionSpec(self.state.id, place.folder, place.trusted, self._tag, CREDENTIALS)
         if self._link and (self._link.spec != spec or self._link.failed):
             await self._close_link()
             await self.writer.append(*boundaries.lost_background(self.state))
@@ -171,9 +179,10 @@ class Runner:
             billing=turn.billing,
         )
         after = fold(self.state, ended)
-        goes_on = after.queue and not after.queue_held and not after.open_turns
+        due = [item for item in after.queue if item.id not in after.held]
+        goes_on = due and not after.open_turns
         # One write, so that the chat is never idle between a turn and the queue that follows it.
-        await self.commit(ended, *(boundaries.opening_from_queue(after) if goes_on else []))
+        await self.commit(ended, *(boundaries.opening_from_queue(due) if goes_on else []))
         if turn.failure and turn.failure.cause == "sign_in":
             # A process keeps the credentials that it started with.
             await self._drop_engine("failed", turn.failure)
@@ -221,12 +230,12 @@ class Runner:
     async def _guarded(self, work: Coroutine[Any, Any, None]) -> None:
         try:
             await work
-        except Exception:
+        except Exception as error:
             _log.exception("Chat %s cannot go on, and is unloaded", self.state.id)
-            self.broken = True
+            self.broken = _failure(error)
 
 
-def _failure(error: seam.EngineError | PaddockError) -> Failure:
+def _failure(error: Exception) -> Failure:
     if isinstance(error, seam.EngineError):
         return error.failure
-    return Failure(cause="other", message=str(error), remedy="Then try again.")
+    return Failure(cause="other", message=str(error), remedy="Try again once that is mended.")

@@ -14,7 +14,7 @@ from paddock_jupyter.protocol.errors import (
     TooLargeError,
     UnavailableError,
 )
-from paddock_jupyter.protocol.resources import ServerOptions
+from paddock_jupyter.protocol.resources import Project, ServerOptions
 from paddock_jupyter.turns import boundaries
 from paddock_jupyter.turns.pool import Pool
 
@@ -85,8 +85,17 @@ class Turns:
             await runner.after_stop()
             async with runner.lock:
                 if runner.state.queue and not runner.state.open_turns:
-                    await runner.commit(*boundaries.opening_from_queue(runner.state))
+                    await runner.commit(*boundaries.opening_from_queue(runner.state.queue))
                 return runner.state
+
+    async def open_project(self, command: commands.OpenProject) -> Project:
+        """Trust that is given counts from the next turn. Trust that is withdrawn, at once."""
+        project = await self._projects.open(command.path, command.trusted)
+        if command.trusted is False:
+            place = await self._projects.workplace_at(project.path)
+            for runner in self._pool.runners():
+                await runner.distrust(place.folder)
+        return project
 
     async def warm(self, chat_id: str, path: str | None) -> None:
         """Start the chat's engine ahead of a message, if that is free of trouble."""

@@ -35,8 +35,7 @@ async def _list_projects(backend: Backend, _request: Request) -> Model:
 
 
 async def _open_project(backend: Backend, request: Request) -> Model:
-    command = commands.OpenProject.parse(request.body)
-    return await backend.projects.open(command.path, command.trusted)
+    return await backend.turns.open_project(commands.OpenProject.parse(request.body))
 
 
 async def _describe_folder(backend: Backend, request: Request) -> Model:

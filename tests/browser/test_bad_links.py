@@ -99,3 +99,21 @@ def test_late_history_and_a_cut_link_show_each_piece_once_and_in_order(context, 
     lab.page.evaluate("link.socket.close()")
     expect(panel.log).to_contain_text("w699")
     assert re.findall(r"w\d+", panel.log.inner_text()) == words(0, 700).split()
+
+
+def test_stop_does_not_wait_for_the_first_check_of_the_engine(lab, model):
+    lab.page.route("**/panel/engine", lambda route: None)
+    panel = lab.sidebar()
+    panel.send(model.script(say("Never done ", model.pause())))
+    panel.button("Stop").click()
+    expect(panel.log).to_contain_text("Stopped")
+
+
+def test_a_message_that_fails_out_of_sight_is_marked_in_the_list(lab):
+    panel = lab.tab()
+    panel.ask("the earlier chat")
+    lab.page.route("**/messages", lambda route: route.abort())
+    panel.send("my words")
+    panel.button("New chat").click()
+    panel.chats.get_by_text("not sent").click()
+    expect(panel.message).to_have_value("my words")

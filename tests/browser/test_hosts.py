@@ -216,3 +216,16 @@ def test_without_the_server_extension_the_widget_says_what_to_do(context, start_
     lab.notebook(SHOW_PANEL)
     lab.run_cell(0)
     expect(lab.page.locator(".jp-OutputArea")).to_contain_text("cannot reach its server extension")
+
+
+def test_a_new_chat_works_after_jupyter_is_started_in_another_folder(context, start_server, model):
+    server = start_server()
+    lab = Lab(context, server).open()
+    lab.sidebar().ask("under the first root")
+    lab.page.close()
+    server.root = server.root.with_name("another")
+    server.root.mkdir()
+    server.restart()
+    panel = Lab(context, server).open().sidebar()
+    panel.ask(model.script(say("Under the second.")))
+    expect(panel.log).to_contain_text("Under the second.")

@@ -3,7 +3,7 @@ import re
 from playwright.sync_api import expect
 
 from harness.lab import Lab
-from harness.scripts import ask, call, delegate, run, say
+from harness.scripts import HangUpOnce, ask, call, delegate, run, say
 
 
 def test_work_boxes_stand_between_prose_and_fold_unless_the_user_says_otherwise(lab, panel, model):
@@ -194,3 +194,26 @@ def test_a_failure_keeps_the_text_says_what_to_do_and_try_again_works(panel, mod
     panel.button("Try again").click()
     expect(panel.log).to_contain_text("Better now.")
     assert model.heard(prompt).count(prompt) == 1
+
+
+def test_a_reply_that_is_said_anew_after_a_broken_stream_shows_once(panel, model):
+    panel.ask(model.script(say("First half, ", HangUpOnce(), "second half.")))
+    expect(panel.log.get_by_role("paragraph")).to_have_text(["First half, second half."])
+
+
+def test_a_double_click_neither_stops_the_turn_nor_allows_the_next_command(lab, panel, model):
+    def click_again():
+        lab.page.mouse.down(click_count=2)
+        lab.page.mouse.up(click_count=2)
+
+    panel.message.fill(model.script(say("Long.\n\n" * 60) + run("touch one") + run("touch two")))
+    panel.button("Send").click()
+    expect(panel.button("Stop")).to_be_visible()
+    click_again()
+    panel.button("Allow once").click()
+    expect(panel.approval).to_contain_text("touch two")
+    panel.button("Allow once").hover()
+    click_again()
+    panel.button("Deny").click()
+    panel.wait_until_idle()
+    assert [path.name for path in lab.folder.iterdir()] == ["one"]

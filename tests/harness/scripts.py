@@ -57,3 +57,15 @@ def ask(question, *labels, multiple=False):
 def delegate(prompt, **options):
     arguments = {"description": "Look closer", "subagent_type": "general-purpose", **options}
     return call("Agent", prompt=prompt, **arguments)
+
+
+class HangUpOnce:
+    """For a text's parts: the first time, the model's connection drops there."""
+
+    def __init__(self):
+        self._done = False
+
+    def wait(self):
+        if not self._done:
+            self._done = True
+            raise ConnectionError

@@ -6,6 +6,7 @@ import harness
 from harness.chat import Chat, of_type
 from harness.scripts import call, say
 from harness.server import write_json
+from harness.waiting import is_alive
 
 MCP_SERVER = {
     "command": sys.executable,
@@ -45,7 +46,9 @@ def test_a_folders_hooks_and_servers_load_only_while_it_is_trusted(server, model
     assert of_type(events, "tool_result")[0]["summary"] == "Created LIN-1"
     assert first in model.heard(second)
 
+    (engine,) = [process for process in server.engines() if Path(process.cwd()) == chat.folder]
     server.json("POST", "projects", {"path": path, "trusted": False})
+    assert not is_alive(engine)
     for name in ran(chat.folder):
         (chat.folder / name).unlink()
     chat.ask("and again")

@@ -149,3 +149,13 @@ def test_a_question_takes_free_text_even_under_dont_ask(server, model):
     chat.answer("allow", answers=["Ultramarine"])
     assert outcomes(chat.settle()) == ["completed"]
     assert "Ultramarine" in model.heard(prompt)
+
+
+@pytest.mark.parametrize("narrowing", [{}, {"glob": "*"}, {"glob": "*.{txt,pem}"}])
+def test_a_search_of_the_project_passes_over_credentials(model, chat, narrowing):
+    (chat.folder / ".ssh").mkdir()
+    for name in ("notes.txt", ".env", "server.pem", ".ssh/config.txt"):
+        (chat.folder / name).write_text("SECRET")
+    search = call("Grep", pattern="SECRET", output_mode="content", **narrowing)
+    (result,) = of_type(chat.ask(model.script(search)), "tool_result")
+    assert result["output"] == "notes.txt:1:SECRET"

@@ -64,6 +64,8 @@ def test_files(folder, tool, path, reason):
         ("WebFetch", {"url": "https://example.org"}, True),
         ("mcp__linear__create_issue", {}, True),
         ("SomeFutureTool", {}, True),
+        ("Agent", {"prompt": "x"}, False),
+        ("Agent", {"prompt": "x", "isolation": "worktree"}, True),
         ("TaskCreate", {"subject": "x"}, False),
     ],
 )
@@ -97,6 +99,14 @@ def test_paddocks_data_is_guarded_inside_a_project_but_a_scratch_folder_is_free(
         ("ls", "LD_PRELOAD=x ls", False),
         ("bash a.sh", "bash b.sh", False),
         ("ls | wc", "ls | wc", True),
+        ("cat a.txt", "cat ./sub/b.txt /project/c.txt", True),
+        ("cat a.txt", "cat .env", False),
+        ("cat a.txt", "cat keys/server.pem", False),
+        ("cat a.txt", "cat '../b.txt'", False),
+        ("cat a.txt", "cat /project/../etc/hosts", False),
+        ("cat a.txt", "cat ~/token", False),
+        ("sort a.txt", "sort --output=/etc/hosts a.txt", False),
+        ("nice ls", "nice rm data.csv", False),
     ],
 )
 def test_what_allowing_a_command_covers(allowed, later, covered):

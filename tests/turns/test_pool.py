@@ -1,4 +1,4 @@
-from harness.chat import Chat, outcomes
+from harness.chat import Chat, of_type, outcomes
 from harness.scripts import run, say
 from harness.waiting import is_alive, process_in, until
 
@@ -39,3 +39,25 @@ def test_idle_engines_are_capped_and_busy_ones_are_kept(start_server, model):
     again = model.script(say("Back."))
     chats[0].ask(again)
     assert f"I am {chats[0].id}." in model.heard(again)
+
+
+def test_a_job_left_running_shows_and_keeps_its_engine_until_it_ends(start_server, model):
+    server = start_server("--PaddockApp.max_idle_engines=0")
+    chat = server.chat(dont_ask=True)
+    detach = "nohup sleep 300 >/dev/null 2>&1 & echo $! > {}"
+    chat.ask(model.script(run(detach.format("one")), run(detach.format("two"))))
+    one, two = process_in(chat.folder / "one"), process_in(chat.folder / "two")
+    until(lambda: len(chat.get()["background"]) == 2)
+    assert of_type(chat.events(), "tool_call")[-1]["subject"] == "sleep 300"
+
+    server.chat().ask("an idle engine beside it is ended")
+    until(lambda: len(server.engines()) == 1)
+    chat.send(model.script(say("A later turn ", model.pause())))
+    chat.wait_for_text("A later turn")
+    chat.stop()
+    assert is_alive(one)
+    one.kill()
+    until(lambda: len(chat.get()["background"]) == 1)
+    assert chat.stop()["background"] == []
+    assert not is_alive(two)
+    until(lambda: server.engines() == [])

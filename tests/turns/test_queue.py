@@ -70,3 +70,14 @@ def test_a_full_queue_refuses_and_names_its_limit(chat, pause):
     refused = chat.try_send("one too many")
     assert (refused.status_code, "100 messages" in refused.text) == (413, True)
     assert len(chat.stop()["queue"]) == 100
+
+
+def test_a_held_message_stays_held_through_later_turns(model, chat, pause):
+    held = chat.send("then delete the old data")["queue"]
+    chat.stop()
+    chat.send(model.script(run("true")))
+    chat.request()
+    chat.send("queued afterwards")
+    chat.answer("allow")
+    assert sent(chat.settle())[2:] == ["queued afterwards"]
+    assert (chat.get()["queue"], chat.get()["held"]) == (held, [held[0]["id"]])

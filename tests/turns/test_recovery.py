@@ -161,8 +161,9 @@ def test_two_servers_on_one_home_take_turns(start_server, model):
 
     engines = first.engines()
     first.kill()
+    assert outcomes(there.settle()) == ["interrupted"]
     taking_over = model.script(say("Now mine."))
-    assert outcomes(there.ask(taking_over)) == ["interrupted", "completed"]
+    assert outcomes(there.ask(taking_over)) == ["completed"]
     assert prompt in model.heard(taking_over)
     assert not any(map(is_alive, engines))
 
@@ -170,3 +171,24 @@ def test_two_servers_on_one_home_take_turns(start_server, model):
     back = model.script(say("And back."))
     assert prose(here.ask(back)) == "And back."
     assert "Now mine." in model.heard(back)
+
+
+def test_a_turn_that_cannot_be_stored_fails_with_the_cause_once_the_disk_is_back(
+    start_server, model
+):
+    server = start_server()
+    chat, pause = server.chat(), model.pause()
+    chat.send(model.script(say("Before ", pause) + run("touch ran")))
+    chat.wait_for_text("Before")
+    with closing(sqlite3.connect(server.data / "paddock.db", isolation_level=None)) as database:
+        refusal = "SELECT RAISE(ABORT, 'the disk is full')"
+        database.execute(f"CREATE TRIGGER full BEFORE INSERT ON events BEGIN {refusal}; END")
+        pause.set()
+        until(lambda: "not unloaded cleanly" in server.log())
+        refused = chat.try_send("more")
+        assert (refused.status_code, "the disk is full" in refused.text) == (503, True)
+        database.execute("DROP TRIGGER full")
+    (ending,) = of_type(chat.settle(), "turn_ended")
+    assert (ending["outcome"], "disk is full" in ending["failure"]["message"]) == ("failed", True)
+    assert not (chat.folder / "ran").exists()
+    assert outcomes(chat.ask(model.script(say("Fine.")))) == ["completed"]

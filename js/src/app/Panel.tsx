@@ -8,7 +8,7 @@ import { TrustNotice } from "../features/project/TrustNotice";
 import { Thread } from "../features/transcript/Thread";
 import { useChatId, useHasBegun, usePanel, useServer, useView } from "../state/hooks";
 import { watchChat } from "../state/server";
-import { rememberChat } from "../state/view";
+import { freeChatId, rememberChat } from "../state/view";
 import { Header } from "./Header";
 import css from "./paddockApp.module.css";
 import { Welcome } from "./Welcome";
@@ -22,8 +22,10 @@ export function Panel() {
 
   useEffect(() => watchChat(chatId), [chatId]);
   useEffect(() => {
-    if (isLoaded) rememberChat(name, hasBegun ? chatId : null);
-  }, [name, chatId, hasBegun, isLoaded]);
+    if (!isLoaded) return;
+    rememberChat(name, hasBegun ? chatId : null);
+    if (!hasBegun && view.getState().source === "remembered") freeChatId(view);
+  }, [name, view, chatId, hasBegun, isLoaded]);
 
   return (
     // biome-ignore lint/a11y/noStaticElementInteractions: it only hears Escape from its controls

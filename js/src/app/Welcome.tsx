@@ -5,7 +5,7 @@ import css from "./paddockApp.module.css";
 
 /** What stands in the transcript's place until the first message. */
 export function Welcome() {
-  const linked = useView((view) => view.linked);
+  const linked = useView((view) => view.source === "linked");
   const isScratch = useFolder() === null;
   if (useServer((state) => state.options === null)) return <div className={css.welcome} />;
   return (

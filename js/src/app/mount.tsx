@@ -26,7 +26,7 @@ export const mount: Mount = (element, options) => {
     </PanelContext>,
   );
   return {
-    openChat: (chatId) => openChat(view, chatId, true),
+    openChat: (chatId) => openChat(view, chatId, "linked"),
     focus: () => requestFocus(view),
     unmount() {
       root.unmount();

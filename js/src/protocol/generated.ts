@@ -27,6 +27,7 @@ export interface Chat {
   total_tokens: number;
   cost_usd: number;
   queue: Array<QueuedMessage>;
+  held: Array<string>;
   pending: Array<PendingRequest>;
   background: Array<string>;
   created_at: number;
@@ -362,6 +363,13 @@ export interface Watch {
   after: number | null;
 }
 
+export interface Withdrawn {
+  seq: number;
+  at: number;
+  type: "withdrawn";
+  message_id: string;
+}
+
 export type ChatEvent =
   | ChatCreated
   | ModelChanged
@@ -373,6 +381,7 @@ export type ChatEvent =
   | TurnEnded
   | Text
   | Thinking
+  | Withdrawn
   | SubagentNote
   | ToolCall
   | ToolBackgrounded

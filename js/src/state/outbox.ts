@@ -35,6 +35,7 @@ const RETRY_DELAYS_MS = [200, 600, 1500];
 export const outbox = createStore<Outbox>(() => ({ sending: [], sent: [], failed: {} }));
 
 let resumed = false;
+const waiting: Array<(nothing: null) => void> = [];
 const lines = new Map<string, Promise<unknown>>();
 
 /** Runs a chat's commands in the order that the user gave them, so Stop never overtakes Send. */
@@ -57,6 +58,15 @@ export function resumeSending(): void {
   resumed = true;
   server.subscribe(forgetAccepted);
   inTab.get<Outgoing[]>("outbox")?.forEach(enqueue);
+}
+
+/** Stop must not wait in line behind a message that waits to hear whether the engine is ready. */
+export function hurry(): void {
+  for (const goOn of waiting.splice(0)) goOn(null);
+}
+
+function hurried(): Promise<null> {
+  return new Promise((resolve) => waiting.push(resolve));
 }
 
 export function dismissFailure(chatId: string): void {
@@ -87,7 +97,7 @@ function giveBack(message: Outgoing, cause: string): void {
 }
 
 async function post({ chatId, id, text, beginning }: Outgoing): Promise<void> {
-  const problem = (await checkEngine())?.problem;
+  const problem = (await Promise.race([checkEngine(), hurried()]))?.problem;
   if (problem) throw new Error(problem.message);
   const settings = beginning && {
     project_id: beginning.folder === null ? null : await projectAt(beginning.folder),
@@ -126,6 +136,7 @@ function forgetAccepted(): void {
 }
 
 function setSending(sending: Outgoing[]): void {
+  if (sending.length === 0) hurry();
   outbox.setState({ sending });
   inTab.set("outbox", sending.length > 0 ? sending : null);
 }

@@ -36,6 +36,9 @@ function apply(transcript: Transcript, event: wire.ChatEvent): void {
     case "thinking":
       if (turn) addThinking(turn, event);
       break;
+    case "withdrawn":
+      if (turn) withdraw(turn, event.message_id);
+      break;
     case "subagent_note": {
       const kind = event.thinking ? "thinking" : "note";
       const step: Step = { kind, id: String(event.seq), text: event.text };
@@ -192,6 +195,14 @@ function addThinking(turn: Turn, event: wire.Thinking): void {
   } else {
     addStep(turn, { kind: "thinking", id: event.message_id, text: event.text }, event.at);
   }
+}
+
+function withdraw(turn: Turn, id: string): void {
+  const work = liveWork(turn);
+  if (work) work.steps = work.steps.filter((step) => step.id !== id);
+  turn.items = turn.items.filter((item) =>
+    item.kind === "work" ? item.steps.length > 0 : item.id !== id,
+  );
 }
 
 function addCall(transcript: Transcript, event: wire.ToolCall): void {

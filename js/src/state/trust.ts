@@ -2,7 +2,6 @@ import { api, messageOf } from "../client/http";
 import { noteProject } from "./server";
 import type { View } from "./view";
 
-/** Takes effect at the next turn, for which the engine starts afresh. */
 export function setTrust(view: View, path: string, trusted: boolean): void {
   api
     .openProject({ path, trusted })

@@ -7,8 +7,8 @@ import { inBrowser } from "../client/saved";
 export interface ViewState {
   /** Chosen before the chat begins, so that its engine can be warmed. */
   chatId: string;
-  /** The chat was named from outside, so it is an error if there is none. */
-  linked: boolean;
+  /** Where the id came from. Only one made here is sure to be free for a new chat. */
+  source: "made" | "remembered" | "linked" | "listed";
   /** For a chat that has not begun: the user's pick, null for scratch, or undefined for none. */
   pickedFolder: string | null | undefined;
   model: string | null;
@@ -23,14 +23,14 @@ export interface ViewState {
 
 export type View = StoreApi<ViewState>;
 
-const FRESH = { linked: false, pickedFolder: undefined, dontAsk: false, drawerOpen: false };
+const FRESH = { pickedFolder: undefined, dontAsk: false, drawerOpen: false };
 
 export function createView({ name, chatId, host }: MountOptions, signal: AbortSignal): View {
   const last = inBrowser.get<string>(`chat:${name}`) ?? inBrowser.get<string>("chat");
   const view = createStore<ViewState>(() => ({
     ...FRESH,
     chatId: chatId ?? (last || newId()),
-    linked: chatId !== undefined,
+    source: chatId ? "linked" : last ? "remembered" : "made",
     model: inBrowser.get<string>("model"),
     foldersInView: host.folders(),
     error: null,
@@ -47,13 +47,19 @@ export function rememberChat(name: string, chatId: string | null): void {
   inBrowser.set("chat", chatId);
 }
 
-export function openChat(view: View, chatId: string, linked = false): void {
-  view.setState({ ...FRESH, chatId, linked, error: null });
+export function openChat(view: View, chatId: string, source: "linked" | "listed"): void {
+  view.setState({ ...FRESH, chatId, source, error: null });
 }
 
 export function startChat(view: View, folder?: string | null): void {
-  view.setState({ ...FRESH, chatId: newId(), pickedFolder: folder, error: null });
+  view.setState({ ...FRESH, chatId: newId(), source: "made", pickedFolder: folder, error: null });
   requestFocus(view);
+}
+
+/** The id for a chat that has not begun. One from elsewhere may be taken under another root. */
+export function freeChatId(view: View): string {
+  if (view.getState().source !== "made") view.setState({ chatId: newId(), source: "made" });
+  return view.getState().chatId;
 }
 
 export function requestFocus(view: View): void {

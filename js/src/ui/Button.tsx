@@ -4,8 +4,15 @@ import css from "./paddockUi.module.css";
 
 type Props = ComponentProps<"button"> & { look?: "primary" | "plain" | "quiet" };
 
-export function Button({ look = "plain", ...props }: Props) {
-  return <button type="button" className={css.button} data-look={look} {...props} />;
+export function Button({ look = "plain", onClick, ...props }: Props) {
+  // A double click's second half must not land on what the first brought up in the same place:
+  // Stop after Send, or the next approval's Allow.
+  const click: Props["onClick"] = (event) => {
+    if (event.detail < 2 || "aria-expanded" in props) onClick?.(event);
+  };
+  return (
+    <button type="button" className={css.button} data-look={look} onClick={click} {...props} />
+  );
 }
 
 export function IconButton({ icon, label, ...props }: Props & { icon: IconName; label: string }) {

@@ -47,7 +47,9 @@ def exited(detail: str) -> Failure:
 def from_reply(error: str | None, text: str, terminal_reason: str | None) -> Failure:
     """`error` is the SDK's class of the failure, and `text` what Claude Code said of it."""
     if terminal_reason == "prompt_too_long":
-        remedy = "Send a shorter message, choose a model with a larger window, or start a new chat."
+        remedy = (
+            "Choose a model with a larger window, or start a new chat. Put long text in a file."
+        )
         return Failure(cause="too_long", message=text, remedy=remedy)
     match error:
         case "authentication_failed":

@@ -19,15 +19,17 @@ from claude_agent_sdk import (
     PermissionResultDeny,
     ToolPermissionContext,
 )
+from claude_agent_sdk.types import PreToolUseHookSpecificOutput
 
 from paddock_jupyter.engines.claude.calls import Calls
 from paddock_jupyter.engines.claude.tool_calls import action
-from paddock_jupyter.engines.seam import Action, Listener
+from paddock_jupyter.engines.seam import Action, Listener, SessionSpec
 
 
 class Permissions:
-    def __init__(self, folder: Path, calls: Calls, listener: Listener) -> None:
-        self._cwd = folder
+    def __init__(self, spec: SessionSpec, calls: Calls, listener: Listener) -> None:
+        self._cwd = spec.folder
+        self._secret_names = spec.secret_names
         self._calls = calls
         self._listener = listener
 
@@ -42,9 +44,18 @@ class Permissions:
         self._cwd = Path(call["cwd"])
         wanted = self._action(call["tool_use_id"], call["tool_name"], call["tool_input"])
         verdict = await self._listener.judge(wanted)
-        return {
-            "hookSpecificOutput": {"hookEventName": "PreToolUse", "permissionDecision": verdict}
+        output: PreToolUseHookSpecificOutput = {
+            "hookEventName": "PreToolUse",
+            "permissionDecision": verdict,
         }
+        if verdict == "allow" and wanted.tool == "Grep":
+            output["updatedInput"] = self._without_secrets(call["tool_input"])
+        return {"hookSpecificOutput": output}
+
+    def _without_secrets(self, search: dict[str, Any]) -> dict[str, Any]:
+        """Grep splits its `glob` at spaces, and a later pattern overrules an earlier one."""
+        exclusions = " ".join(f"!{name}" for name in self._secret_names)
+        return {**search, "glob": f"{search.get('glob') or ''} {exclusions}".strip()}
 
     async def _can_use_tool(
         self, name: str, arguments: dict[str, Any], context: ToolPermissionContext

@@ -14,7 +14,7 @@ from claude_agent_sdk import (
 
 from paddock_jupyter.engines.claude.calls import Calls
 from paddock_jupyter.engines.claude.meter import Meter
-from paddock_jupyter.protocol.events import Event, SubagentNote, Text, Thinking
+from paddock_jupyter.protocol.events import Event, SubagentNote, Text, Thinking, Withdrawn
 
 _NOT_A_MODEL = "<synthetic>"
 
@@ -27,6 +27,7 @@ class Replies:
         self._meter = meter
         self._emit = emit
         self._block_id = ""
+        self._block_is_open = False
         self._streamed_reply: str | None = None
         self._opening_usage: dict[str, Any] = {}
         self.model: str | None = None
@@ -34,16 +35,18 @@ class Replies:
 
     def start_turn(self) -> None:
         self.model = self.error = None
+        self._block_is_open = False
 
     def piece(self, message: StreamEvent) -> None:
         if message.parent_tool_use_id:
             return
         match message.event:
             case {"type": "message_start", "message": dict(reply)}:
+                self._withdraw_broken_block()
                 self._streamed_reply, self.model = reply["id"], reply["model"]
                 self._opening_usage = reply.get("usage") or {}
             case {"type": "content_block_start"}:
-                self._block_id = str(uuid4())
+                self._block_id, self._block_is_open = str(uuid4()), True
             case {"delta": {"type": "text_delta", "text": str(text)}} if text:
                 self._emit(Text(message_id=self._block_id, text=text))
             case {"delta": {"type": "thinking_delta", "thinking": str(text)}} if text:
@@ -59,6 +62,10 @@ class Replies:
             if parent is None:
                 self.error = message.error
             return
+        if parent is None:
+            if message.message_id != self._streamed_reply:
+                self._withdraw_broken_block()
+            self._block_is_open = False
         for block in message.content:
             match block:
                 case ToolUseBlock():
@@ -68,6 +75,12 @@ class Replies:
         if parent is None:
             self.model = message.model
             self._meter.request(message.model, message.usage or {})
+
+    def _withdraw_broken_block(self) -> None:
+        """A new reply begins, and the last one's block never came whole."""
+        if self._block_is_open:
+            self._block_is_open = False
+            self._emit(Withdrawn(message_id=self._block_id))
 
     def _words(self, message: AssistantMessage, text: str, *, thinking: bool) -> None:
         if parent := message.parent_tool_use_id:

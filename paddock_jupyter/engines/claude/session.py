@@ -9,9 +9,7 @@ from typing import Any, Self
 from uuid import uuid4
 
 import claude_agent_sdk as sdk
-import psutil
 
-from paddock_jupyter.engines import processes
 from paddock_jupyter.engines.claude import account, failures
 from paddock_jupyter.engines.claude.calls import Calls
 from paddock_jupyter.engines.claude.memory import Contents, Transcript
@@ -20,6 +18,7 @@ from paddock_jupyter.engines.claude.options import Launcher
 from paddock_jupyter.engines.claude.permissions import Permissions
 from paddock_jupyter.engines.claude.process import ClaudeProcess
 from paddock_jupyter.engines.claude.replies import Replies
+from paddock_jupyter.engines.jobs import DetachedJobs
 from paddock_jupyter.engines.seam import (
     EngineError,
     Exited,
@@ -65,12 +64,12 @@ class ClaudeSession:
         self, options: sdk.ClaudeAgentOptions, spec: SessionSpec, memory: Contents, to: Listener
     ) -> None:
         self._emit = to.emit
-        self._tag = spec.tag
+        self._jobs = DetachedJobs(spec.tag, to.emit)
         self._remembered = memory.prompts
         self._calls = Calls(spec.folder, to.emit)
         self._meter = Meter(memory.spent, to.emit)
         self._replies = Replies(self._calls, self._meter, to.emit)
-        guarded = Permissions(spec.folder, self._calls, to).guard(options)
+        guarded = Permissions(spec, self._calls, to).guard(options)
         self._process = ClaudeProcess(guarded, spec.tag)
         self._billing: Billing | None = None
         self._model: str | None = None
@@ -78,8 +77,6 @@ class ClaudeSession:
         self._interruption: asyncio.Task[None] | None = None
         self._sent: _Turn | None = None
         self._running: _Turn | None = None
-        self._earlier_daemons: set[psutil.Process] = set()
-        self._census: asyncio.Task[None] | None = None
 
     async def remembered_turns(self) -> frozenset[str]:
         return frozenset(self._remembered)
@@ -112,10 +109,10 @@ class ClaudeSession:
         for task in self._calls.tasks - (turns[0].earlier_tasks if turns else set()):
             with suppress(Exception):  # it has ended meanwhile
                 await self._process.client.stop_task(task)
-        daemons = await asyncio.to_thread(processes.detached, self._tag)
-        await asyncio.to_thread(processes.end, daemons - self._earlier_daemons)
+        await self._jobs.end(adopted_too=not turns)
 
     async def close(self) -> None:
+        self._jobs.close()
         if self._reader:
             self._reader.cancel()
         await self._process.end(busy=bool(self._running or self._sent))
@@ -216,11 +213,7 @@ class ClaudeSession:
         self._emit(TurnFinished(turn.id, outcome, failure, self._replies.model, self._billing))
         turn.ended.set()
         if not turn.stopping:
-            self._census = asyncio.create_task(self._count_daemons())
-
-    async def _count_daemons(self) -> None:
-        """What a finished turn left running on purpose is spared by a later turn's Stop."""
-        self._earlier_daemons = await asyncio.to_thread(processes.detached, self._tag)
+            self._jobs.adopt()
 
     def _interrupt(self) -> None:
         async def send() -> None:

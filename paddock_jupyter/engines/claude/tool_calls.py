@@ -72,7 +72,9 @@ def action(call_id: str, name: str, arguments: Mapping[str, Any], cwd: Path) -> 
     elif tool.kind in ("read", "edit"):
         target = str(_path(cwd, target))
     questions = _questions(arguments) if tool.kind == "question" else []
-    return Action(call_id, name, tool.title, tool.kind, target, tool.harmless, questions)
+    # An isolated sub-agent gets a git branch and worktree, made with no tool call to judge.
+    harmless = tool.harmless and not arguments.get("isolation")
+    return Action(call_id, name, tool.title, tool.kind, target, harmless, questions)
 
 
 def _tool(name: str) -> _Tool:

@@ -1,7 +1,9 @@
 import { useMemo } from "react";
+import { useStore } from "zustand";
 import type { Chat } from "../../protocol/generated";
 import { folderName } from "../../state/folders";
 import { useChatId, usePanel, useServer } from "../../state/hooks";
+import { outbox } from "../../state/outbox";
 import { openChat, startChat } from "../../state/view";
 import { IconButton } from "../../ui/Button";
 import { age } from "../../ui/format";
@@ -55,6 +57,8 @@ function ProjectGroup({ group: { project, chats }, now }: { group: Group; now: n
 
 function Row({ chat, now }: { chat: Chat; now: number }) {
   const { view } = usePanel();
+  const hasUnsent = useStore(outbox, ({ failed }) => failed[chat.id] !== undefined);
+  const activity = chat.status === "idle" ? age(now - chat.updated_at) : ACTIVITY[chat.status];
   return (
     <li>
       <button
@@ -62,11 +66,11 @@ function Row({ chat, now }: { chat: Chat; now: number }) {
         className={css.row}
         aria-current={useChatId() === chat.id}
         title={chat.title}
-        onClick={() => openChat(view, chat.id)}
+        onClick={() => openChat(view, chat.id, "listed")}
       >
         <span className={css.title}>{chat.title}</span>
-        <span className={css.activity} data-status={chat.status}>
-          {chat.status === "idle" ? age(now - chat.updated_at) : ACTIVITY[chat.status]}
+        <span className={css.activity} data-attention={hasUnsent || chat.status === "waiting"}>
+          {hasUnsent ? "not sent" : activity}
         </span>
       </button>
     </li>

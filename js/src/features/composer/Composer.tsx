@@ -13,8 +13,9 @@ import {
   useServer,
   useView,
 } from "../../state/hooks";
-import { send } from "../../state/outbox";
+import { hurry, send } from "../../state/outbox";
 import { checkEngine } from "../../state/server";
+import { freeChatId } from "../../state/view";
 import { Button, IconButton } from "../../ui/Button";
 import { isSubmitKey } from "../../ui/keys";
 import { DontAskSwitch, ModelPicker } from "./ChatSettings";
@@ -29,7 +30,8 @@ export function Composer({ status }: { status: ReactNode }) {
   const folder = useFolder();
   const running = useIsRunning();
   const command = useCommand();
-  const draftKey = useHasBegun() ? chatId : UNBEGUN;
+  const hasBegun = useHasBegun();
+  const draftKey = hasBegun ? chatId : UNBEGUN;
   const draft = useStore(drafts, (all) => all[draftKey] ?? "");
   const blocker = useBlocker();
   const { box, warm } = useMessageBox(draft);
@@ -44,8 +46,14 @@ export function Composer({ status }: { status: ReactNode }) {
     // The folder is now chosen, whatever the user looks at while the message is on its way.
     view.setState({ error: null, pickedFolder: folder });
     setDraft(draftKey, "");
-    send({ chatId, text: draft, beginning: chat ? null : { folder, model, dontAsk }, typed: true });
+    const beginning = chat ? null : { folder, model, dontAsk };
+    send({ chatId: hasBegun ? chatId : freeChatId(view), text: draft, beginning, typed: true });
     box.current?.focus();
+  };
+
+  const stop = () => {
+    hurry();
+    void command(api.stop);
   };
 
   return (
@@ -75,7 +83,7 @@ export function Composer({ status }: { status: ReactNode }) {
           <div className={css.send}>
             {running && canSend && <Button onClick={submit}>Queue</Button>}
             {running ? (
-              <IconButton icon="stop" label="Stop" look="plain" onClick={() => command(api.stop)} />
+              <IconButton icon="stop" label="Stop" look="plain" onClick={stop} />
             ) : (
               <IconButton
                 icon="up"

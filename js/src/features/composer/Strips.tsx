@@ -33,12 +33,13 @@ export function QueueStrip() {
   const [editing, setEditing] = useState<QueuedMessage | null>(null);
   const queue = chat?.queue ?? [];
   if (queue.length === 0 && !editing) return null;
-  const isHeld = chat?.status === "idle" && queue.length > 0;
+  const held = chat?.held.length ?? 0;
+  const canSendNow = chat?.status === "idle" && queue.length > 0;
   return (
     <section className={css.strip} aria-label="Queue">
       <div className={css.row}>
-        <span className={css.heading}>{isHeld ? "Queue held" : "Queued for the next turn"}</span>
-        {isHeld && <Button onClick={() => command(api.sendQueue)}>Send now</Button>}
+        <span className={css.heading}>{queueHeading(queue.length, held)}</span>
+        {canSendNow && <Button onClick={() => command(api.sendQueue)}>Send now</Button>}
       </div>
       {queue.map(
         (item) => item.id !== editing?.id && <Queued key={item.id} item={item} edit={setEditing} />,
@@ -46,6 +47,11 @@ export function QueueStrip() {
       {editing && <Editor key={editing.id} item={editing} close={() => setEditing(null)} />}
     </section>
   );
+}
+
+function queueHeading(queued: number, held: number): string {
+  if (held === 0) return "Queued for the next turn";
+  return held === queued ? "Queue held" : `Queued, with the first ${held} held`;
 }
 
 function Queued({ item, edit }: { item: QueuedMessage; edit(item: QueuedMessage): void }) {
