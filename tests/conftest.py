@@ -4,9 +4,12 @@ import pytest
 from hypothesis import settings
 
 from harness.scripts import Model
-from harness.server import Server
+from harness.server import QUICK_START, Server
 
 pytest_plugins = ["pytest_jupyter.jupyter_server"]
+
+# Looking for them starts Node at each start of Jupyter.
+NO_LANGUAGE_SERVERS = "--ServerApp.jpserver_extensions=jupyter_lsp=False"
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 settings.load_profile("seeded")
@@ -21,7 +24,9 @@ def model():
 @pytest.fixture(scope="session")
 def server(tmp_path_factory, model):
     """Shared by the tests that neither configure it nor end it."""
-    with Server(tmp_path_factory.mktemp("shared"), model) as server:
+    with Server(
+        tmp_path_factory.mktemp("shared"), model, NO_LANGUAGE_SERVERS, env=QUICK_START
+    ) as server:
         yield server
 
 
@@ -30,8 +35,10 @@ def start_server(tmp_path, model):
     """Starts servers for this test alone. They share one home and one root."""
     with ExitStack() as stack:
 
-        def start(*options, **keywords):
-            server = stack.enter_context(Server(tmp_path, model, *options, **keywords))
+        def start(*options, env=None, **keywords):
+            env = QUICK_START | (env or {})
+            server = Server(tmp_path, model, NO_LANGUAGE_SERVERS, *options, env=env, **keywords)
+            stack.enter_context(server)
             stack.callback(lambda: print(server.log()))
             return server
 

@@ -19,7 +19,9 @@ QUIET_LAB = [
     "--LabApp.extension_manager=readonly",
     "--LabApp.expose_app_in_browser=True",
     "--JupyterNotebookApp.expose_app_in_browser=True",
+    "--ServerApp.tornado_settings={'page_config_data': {'buildCheck': False}}",
 ]
+QUICK_START = {"PYTHONPATH": str(Path(__file__).with_name("quick_start"))}
 
 
 def free_port():

@@ -1,0 +1,3 @@
+"""Stands in front of an optional part of jsonschema, which takes a third of Jupyter's start."""
+
+raise ImportError
