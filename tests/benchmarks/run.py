@@ -44,6 +44,7 @@ def timed_turn(panel, model, body, delay):
         "watch => Object.assign(probe, {watch, longTasks: 0, socketBytes: 0})", [first, last]
     )
     page.keyboard.press("Enter")
+    time.sleep(QUIET_MS / 1000)  # Playwright's own work would compete with the first word
     page.wait_for_function("word => probe.seen[word]", arg=last, polling=200, timeout=100_000)
     page.wait_for_timeout(QUIET_MS)
     probe, request = page.evaluate("probe"), model.requests_with(prompt)[0]

@@ -1,6 +1,6 @@
 import { chatLink } from "../client/page";
 import { folderName } from "../state/folders";
-import { useChat, useFolder, usePanel, useServer, useView } from "../state/hooks";
+import { useChatField, useChatId, useFolder, usePanel, useServer, useView } from "../state/hooks";
 import { setTrust } from "../state/trust";
 import { startChat } from "../state/view";
 import { IconButton } from "../ui/Button";
@@ -10,11 +10,12 @@ import css from "./paddockApp.module.css";
 
 export function Header() {
   const { view } = usePanel();
-  const chat = useChat();
+  const chatId = useChatId();
+  const title = useChatField("title");
   const folder = useFolder();
   const drawerOpen = useView((state) => state.drawerOpen);
   const othersWait = useServer(({ chats }) =>
-    Object.values(chats).some(({ id, status }) => status === "waiting" && id !== chat?.id),
+    Object.values(chats).some(({ id, status }) => status === "waiting" && id !== chatId),
   );
   const options = useChatOptions();
   return (
@@ -28,25 +29,25 @@ export function Header() {
         />
       </span>
       <div className={css.titles}>
-        <h2 title={chat?.title}>{chat?.title ?? "New chat"}</h2>
-        {chat && <span>{folderName(folder)}</span>}
+        <h2 title={title}>{title ?? "New chat"}</h2>
+        {title && <span>{folderName(folder)}</span>}
       </div>
       <IconButton icon="plus" label="New chat" onClick={() => startChat(view)} />
-      {chat && <ActionMenu name="Chat menu" options={options} />}
+      {title && <ActionMenu name="Chat menu" options={options} />}
     </div>
   );
 }
 
 function useChatOptions(): Option[] {
   const { view, host } = usePanel();
-  const chat = useChat();
-  const project = useServer((state) => state.projects[chat?.project_id ?? ""]);
-  if (!chat) return [];
+  const chatId = useChatId();
+  const projectId = useChatField("project_id");
+  const project = useServer((state) => state.projects[projectId ?? ""]);
   const options: Option[] = [
-    { id: "link", label: "Copy link", choose: () => copyText(chatLink(chat.id)) },
+    { id: "link", label: "Copy link", choose: () => copyText(chatLink(chatId)) },
   ];
   if (host.openTab) {
-    options.push({ id: "tab", label: "Open in a tab", choose: () => host.openTab?.(chat.id) });
+    options.push({ id: "tab", label: "Open in a tab", choose: () => host.openTab?.(chatId) });
   }
   if (project) {
     options.push({

@@ -1,12 +1,12 @@
 // How components reach the stores.
-import { createContext, useContext } from "react";
+import { createContext, useContext, useSyncExternalStore } from "react";
 import { useStore } from "zustand";
 import { useShallow } from "zustand/react/shallow";
 import type { MountOptions } from "../client/host";
 import { messageOf } from "../client/http";
 import type { Chat } from "../protocol/generated";
 import { homeOf } from "./folders";
-import { inOrder, type Outgoing, outbox } from "./outbox";
+import { inOrder, type Outgoing, outbox, outgoing } from "./outbox";
 import { noteChat, type ServerState, server, transcriptOf } from "./server";
 import type { Transcript } from "./transcript";
 import type { View, ViewState } from "./view";
@@ -41,43 +41,60 @@ export function useChat(): Chat | undefined {
   return useServer((state) => state.chats[chatId]);
 }
 
+/** Unlike `useChat`, it does not redraw the component at each of the chat's events. */
+export function useChatField<Name extends keyof Chat>(name: Name): Chat[Name] | undefined {
+  const chatId = useChatId();
+  return useServer((state) => state.chats[chatId]?.[name]);
+}
+
 export function useTranscript<Part>(select: (transcript: Transcript) => Part): Part {
   const chatId = useChatId();
   return useServer((state) => select(transcriptOf(state, chatId)));
 }
 
-/** The user's messages that the transcript does not have yet. */
-export function useOutgoing(): Outgoing[] {
+function watchServerAndOutbox(changed: () => void): () => void {
+  const unwatch = [server.subscribe(changed), outbox.subscribe(changed)];
+  return () => {
+    for (const end of unwatch) end();
+  };
+}
+
+/** For what depends on both stores. A component redraws only when the answer changes. */
+function useChatFact<Fact>(find: (chatId: string) => Fact): Fact {
   const chatId = useChatId();
-  const accepted = useTranscript((transcript) => transcript.accepted);
-  const isShown = (message: Outgoing) => message.chatId === chatId && !(message.id in accepted);
-  return useStore(
-    outbox,
-    useShallow(({ sent, sending }) => [...new Set([...sent, ...sending])].filter(isShown)),
-  );
+  return useSyncExternalStore(watchServerAndOutbox, () => find(chatId));
+}
+
+export function useOutgoing(): Outgoing[] {
+  return useChatFact(useShallow(outgoing));
 }
 
 /** True from the moment that the first message is sent. */
 export function useHasBegun(): boolean {
-  const chatId = useChatId();
-  const isListed = useServer((state) => chatId in state.chats);
-  const hasEvents = useTranscript((transcript) => transcript.seq > 0);
-  return useOutgoing().length > 0 || isListed || hasEvents;
+  return useChatFact((chatId) => {
+    const state = server.getState();
+    const isKnown = chatId in state.chats || transcriptOf(state, chatId).seq > 0;
+    return isKnown || outgoing(chatId).length > 0;
+  });
 }
 
 export function useIsRunning(): boolean {
-  const status = useChat()?.status ?? "idle";
-  const hasOpenTurn = useTranscript((transcript) => transcript.openTurns.length > 0);
-  return useOutgoing().length > 0 || hasOpenTurn || status !== "idle";
+  return useChatFact((chatId) => {
+    const state = server.getState();
+    const isBusy = (state.chats[chatId]?.status ?? "idle") !== "idle";
+    return (
+      isBusy || transcriptOf(state, chatId).openTurns.length > 0 || outgoing(chatId).length > 0
+    );
+  });
 }
 
 /** The folder that the chat works in or would work in. Null means scratch. */
 export function useFolder(): string | null {
-  const chat = useChat();
+  const projectId = useChatField("project_id");
   const projects = useServer((state) => state.projects);
   const picked = useView((view) => view.pickedFolder);
   const inView = useView((view) => view.foldersInView[0]);
-  if (chat) return projects[chat.project_id ?? ""]?.path ?? null;
+  if (projectId !== undefined) return projects[projectId ?? ""]?.path ?? null;
   if (picked !== undefined) return picked;
   return inView === undefined ? null : homeOf(inView, Object.values(projects));
 }

@@ -52,6 +52,13 @@ export function send(message: Omit<Outgoing, "id">): void {
   enqueue({ ...message, id: isRetry ? failed.id : newId() });
 }
 
+/** The user's messages to a chat that its transcript does not have yet. */
+export function outgoing(chatId: string): Outgoing[] {
+  const { sent, sending } = outbox.getState();
+  const messages = [...new Set([...sent, ...sending])];
+  return messages.filter((message) => message.chatId === chatId && !isAccepted(message));
+}
+
 /** Takes up what the last load of this tab had not finished sending. */
 export function resumeSending(): void {
   if (resumed) return;
@@ -74,9 +81,10 @@ export function dismissFailure(chatId: string): void {
 }
 
 function enqueue(message: Outgoing): void {
+  // Ahead of any change to a store, so that the request leaves before the panel redraws.
+  void inOrder(message.chatId, () => deliver(message));
   dismissFailure(message.chatId);
   setSending([...outbox.getState().sending, message]);
-  void inOrder(message.chatId, () => deliver(message));
 }
 
 async function deliver(message: Outgoing): Promise<void> {
@@ -97,8 +105,8 @@ function giveBack(message: Outgoing, cause: string): void {
 }
 
 async function post({ chatId, id, text, beginning }: Outgoing): Promise<void> {
-  const problem = (await Promise.race([checkEngine(), hurried()]))?.problem;
-  if (problem) throw new Error(problem.message);
+  const engine = server.getState().engine ?? (await Promise.race([checkEngine(), hurried()]));
+  if (engine?.problem) throw new Error(engine.problem.message);
   const settings = beginning && {
     project_id: beginning.folder === null ? null : await projectAt(beginning.folder),
     model: beginning.model,

@@ -2,7 +2,7 @@ import { Switch } from "react-aria-components";
 import { api } from "../../client/http";
 import { inBrowser } from "../../client/saved";
 import {
-  useChat,
+  useChatField,
   useCommand,
   useHasBegun,
   useIsRunning,
@@ -18,18 +18,19 @@ const DEFAULT_MODEL = "default";
 
 export function ModelPicker() {
   const { view } = usePanel();
-  const chat = useChat();
+  const chosen = useChatField("model");
+  const exists = chosen !== undefined;
   const command = useCommand();
   const forNewChat = useView((state) => state.model);
   const engine = useServer((state) => state.engine);
   const models = engine?.models ?? [];
-  const selected = (chat ? chat.model : forNewChat) ?? DEFAULT_MODEL;
+  const selected = (exists ? chosen : forNewChat) ?? DEFAULT_MODEL;
 
   const choose = (model: string) => {
     if (model === selected) return;
     inBrowser.set("model", model);
     view.setState({ model });
-    if (chat) void command((chatId) => api.change(chatId, { model }));
+    if (exists) void command((chatId) => api.change(chatId, { model }));
   };
   const fallbackName = selected.charAt(0).toUpperCase() + selected.slice(1);
   return (
@@ -53,7 +54,7 @@ export function ModelPicker() {
 
 export function DontAskSwitch() {
   const { view } = usePanel();
-  const chat = useChat();
+  const isOn = useChatField("dont_ask");
   const hasBegun = useHasBegun();
   const command = useCommand();
   const forNewChat = useView((state) => state.dontAsk);
@@ -65,7 +66,7 @@ export function DontAskSwitch() {
   };
   return (
     <span title="Let this chat run commands without asking. They run with your full rights.">
-      <Switch className={css.switch} isSelected={chat?.dont_ask ?? forNewChat} onChange={change}>
+      <Switch className={css.switch} isSelected={isOn ?? forNewChat} onChange={change}>
         <span className={css.track} />
         Don't ask
       </Switch>

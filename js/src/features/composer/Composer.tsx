@@ -3,7 +3,6 @@ import { useStore } from "zustand";
 import { api } from "../../client/http";
 import { drafts, loadDraft, setDraft, UNBEGUN } from "../../state/drafts";
 import {
-  useChat,
   useChatId,
   useCommand,
   useFolder,
@@ -14,7 +13,7 @@ import {
   useView,
 } from "../../state/hooks";
 import { hurry, send } from "../../state/outbox";
-import { checkEngine } from "../../state/server";
+import { checkEngine, server } from "../../state/server";
 import { freeChatId } from "../../state/view";
 import { Button, IconButton } from "../../ui/Button";
 import { isSubmitKey } from "../../ui/keys";
@@ -26,7 +25,6 @@ import { BackgroundStrip, QueueStrip } from "./Strips";
 export function Composer({ status }: { status: ReactNode }) {
   const { view } = usePanel();
   const chatId = useChatId();
-  const chat = useChat();
   const folder = useFolder();
   const running = useIsRunning();
   const command = useCommand();
@@ -43,11 +41,11 @@ export function Composer({ status }: { status: ReactNode }) {
   const submit = () => {
     if (!canSend) return;
     const { model, dontAsk } = view.getState();
+    const beginning = chatId in server.getState().chats ? null : { folder, model, dontAsk };
+    send({ chatId: hasBegun ? chatId : freeChatId(view), text: draft, beginning, typed: true });
     // The folder is now chosen, whatever the user looks at while the message is on its way.
     view.setState({ error: null, pickedFolder: folder });
     setDraft(draftKey, "");
-    const beginning = chat ? null : { folder, model, dontAsk };
-    send({ chatId: hasBegun ? chatId : freeChatId(view), text: draft, beginning, typed: true });
     box.current?.focus();
   };
 

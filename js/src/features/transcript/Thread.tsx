@@ -1,6 +1,6 @@
 import { memo, useEffect } from "react";
 import { FilesContext } from "../../content/links";
-import { useChat, useIsRunning, useOutgoing, useTranscript } from "../../state/hooks";
+import { useChatField, useIsRunning, useOutgoing, useTranscript } from "../../state/hooks";
 import type { Marker, Turn } from "../../state/transcript";
 import { IconButton } from "../../ui/Button";
 import { Detail } from "../../ui/Card";
@@ -18,7 +18,7 @@ export function Thread() {
   const outgoing = useOutgoing();
   const lastSent = outgoing.at(-1)?.id;
   const isLoading = useTranscript((transcript) => transcript.seq === 0) && !lastSent;
-  const queues = (useChat()?.status ?? "idle") !== "idle";
+  const queues = (useChatField("status") ?? "idle") !== "idle";
   const hasTurn = useTranscript((transcript) => transcript.openTurns.length > 0);
 
   useEffect(() => {
