@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -90,41 +91,40 @@ def streaming(panel, model):
     print(f"  socket bytes / the text: {result['socket']:.2f} (under 4)")
 
 
-def footprint(browser, model, folder, enabled):
-    off = ["--ServerApp.jpserver_extensions=paddock_jupyter=False"]
-    server = Server(folder, model, *([] if enabled else off))
-    if not enabled:
-        # Lab still fetches a disabled extension, so it is given a path without this one.
-        others = folder / "extensions"
-        others.mkdir(exist_ok=True)
-        for extension in Path(sys.prefix, "share/jupyter/labextensions").iterdir():
-            if extension.name != "paddock-jupyter" and not (others / extension.name).exists():
-                (others / extension.name).symlink_to(extension)
-        write_json(
-            server.home / ".jupyter/jupyter_lab_config.json",
-            {"LabApp": {"labextensions_path": [str(others)]}},
-        )
-    began = time.perf_counter()
-    with server:
-        start_up = time.perf_counter() - began
-        with new_context(browser) as context:
-            lab = Lab(context, server).open()
-            lab.page.wait_for_timeout(QUIET_MS)
-            assert lab.page.evaluate("jupyterapp.commands.hasCommand('paddock:open')") == enabled
-            return start_up, lab.page.evaluate(LOADED_JAVASCRIPT), len(server.engines())
+def lab_server(model, folder, enabled):
+    if enabled:
+        return Server(folder / "with", model)
+    server = Server(
+        folder / "without", model, "--ServerApp.jpserver_extensions=paddock_jupyter=False"
+    )
+    # Lab still fetches a disabled extension, so it is given a path without this one.
+    others = folder / "extensions"
+    if not others.exists():
+        installed = Path(sys.prefix, "share/jupyter/labextensions")
+        shutil.copytree(installed, others, ignore=shutil.ignore_patterns("paddock-jupyter"))
+    config = {"LabApp": {"labextensions_path": [str(others)]}}
+    write_json(server.home / ".jupyter/jupyter_lab_config.json", config)
+    return server
 
 
 def unopened(browser, model, folder):
-    runs = {True: [], False: []}
-    for _ in range(8):
-        for enabled, results in runs.items():
-            results.append(footprint(browser, model, folder / str(enabled), enabled))
-    # The first of each fills the disk's cache.
-    ours, plain = ([median(column) for column in zip(*r[1:], strict=True)] for r in runs.values())
+    javascript, start_ups = {}, {True: [], False: []}
+    for enabled in (False, True):
+        with lab_server(model, folder, enabled) as server, new_context(browser) as context:
+            page = Lab(context, server).open().page
+            page.wait_for_timeout(QUIET_MS)
+            assert page.evaluate("jupyterapp.commands.hasCommand('paddock:open')") == enabled
+            javascript[enabled], engines = page.evaluate(LOADED_JAVASCRIPT), len(server.engines())
+    for enabled in [True, False, False, True] * 6:
+        server, began = lab_server(model, folder, enabled), time.perf_counter()
+        with server:
+            start_ups[enabled].append(time.perf_counter() - began)
+    # Starts vary by a tenth, and only ever by being held up, so the quickest are compared.
+    ours, plain = map(min, start_ups.values())
     print("a Lab in which the panel is never opened:")
-    print(f"  JavaScript: {(ours[1] - plain[1]) / 1000:+.1f} KB (under +50)")
-    print(f"  start-up: {ours[0] / plain[0] - 1:+.1%} of {plain[0]:.2f} s (under +10%)")
-    print(f"  engine processes: {max(run[2] for run in runs[True])} (none)")
+    print(f"  JavaScript: {(javascript[True] - javascript[False]) / 1000:+.1f} KB (under +50)")
+    print(f"  start-up: {ours / plain - 1:+.1%} of {plain:.2f} s (under +10%)")
+    print(f"  engine processes: {engines} (none)")
 
 
 def new_context(browser):
