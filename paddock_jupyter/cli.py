@@ -32,6 +32,7 @@ def _demo(lab_options: list[str], *, open_browser: bool) -> int:
         home, work = Path(name).resolve() / "home", Path(name).resolve() / "sales"
         work.mkdir()
         model.otherwise = demo_script.prepare(work)
+        model.aside_replies = demo_script.ASIDES
         command = [
             *(sys.executable, "-m", "jupyterlab", "--no-browser", "--allow-root"),
             "--PaddockApp.demo=True",

@@ -14,7 +14,7 @@ from traitlets import Bool, Float, Int, Unicode, default
 
 from paddock_jupyter.protocol.errors import PaddockError
 from paddock_jupyter.storage.layout import DataFolder
-from paddock_jupyter.web.handlers import RouteHandler, SocketHandler
+from paddock_jupyter.web.handlers import RouteHandler, SocketHandler, UploadHandler
 
 if TYPE_CHECKING:
     from paddock_jupyter.web.backend import Backend
@@ -37,6 +37,9 @@ class PaddockApp(ExtensionApp):
     )
     allow_dont_ask = Bool(
         True, config=True, help="Whether a chat may be set to run commands without asking."
+    )
+    generate_titles = Bool(
+        True, config=True, help="Whether the cheapest model names each chat after its first turn."
     )
     max_message_bytes = Int(
         1_000_000, min=1, config=True, help="The size of the largest message, in bytes of UTF-8."
@@ -77,6 +80,7 @@ class PaddockApp(ExtensionApp):
         arguments = {"backend": self._backend}
         self.handlers += [
             (r"/paddock/api/panel/socket", SocketHandler, arguments),
+            (r"/paddock/api/(attachments)", UploadHandler, arguments),
             (r"/paddock/api/(.*)", RouteHandler, arguments),
         ]
 
@@ -130,6 +134,7 @@ class PaddockApp(ExtensionApp):
             root=Path(os.path.realpath(server.root_dir)),
             data=self._data_folder(),
             claude_path=self.claude_path,
+            generate_titles=self.generate_titles,
             jupyter_token=server.identity_provider.token,
             pool=PoolSettings(
                 server_url=server.connection_url,

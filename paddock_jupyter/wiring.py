@@ -11,20 +11,35 @@ from jupyter_core.paths import jupyter_config_dir, jupyter_runtime_dir
 # Loaded here, so that the handlers find them imported.
 import paddock_jupyter.web.routes
 import paddock_jupyter.web.subscriber  # noqa: F401
+from paddock_jupyter.automation.asides import Asides
+from paddock_jupyter.automation.titles import Titles
+from paddock_jupyter.chats.attachments import Attachments
 from paddock_jupyter.chats.log import ChatLog
+from paddock_jupyter.chats.pages import Pages
+from paddock_jupyter.chats.reads import Reads
+from paddock_jupyter.chats.search import Search
+from paddock_jupyter.chats.state import ChatState
 from paddock_jupyter.chats.writer import ChatWriter
 from paddock_jupyter.engines.claude.folder_settings import find_agent_settings
 from paddock_jupyter.engines.seam import Engine
 from paddock_jupyter.engines.thread import ThreadedEngine
 from paddock_jupyter.projects.catalog import Projects
+from paddock_jupyter.projects.scratch import ScratchFolders
 from paddock_jupyter.protocol.errors import UnavailableError
 from paddock_jupyter.protocol.resources import ServerOptions
+from paddock_jupyter.storage.attachment_table import AttachmentTable
 from paddock_jupyter.storage.chat_tables import ChatTables
 from paddock_jupyter.storage.database import Database
 from paddock_jupyter.storage.layout import DataFolder
+from paddock_jupyter.storage.message_table import MessageTable
 from paddock_jupyter.storage.project_table import ProjectTable
+from paddock_jupyter.storage.read_table import ReadTable
+from paddock_jupyter.turns.forks import Forks
 from paddock_jupyter.turns.gate import Gate
+from paddock_jupyter.turns.history import History
+from paddock_jupyter.turns.housekeeping import Housekeeping
 from paddock_jupyter.turns.pool import Pool, PoolSettings
+from paddock_jupyter.turns.prompts import Prompter
 from paddock_jupyter.turns.runner import Runner
 from paddock_jupyter.turns.service import Turns
 from paddock_jupyter.web.backend import Backend
@@ -35,6 +50,7 @@ class Settings:
     root: Path
     data: DataFolder
     claude_path: str
+    generate_titles: bool
     jupyter_token: str
     pool: PoolSettings
     options: ServerOptions
@@ -43,19 +59,60 @@ class Settings:
 class Paddock:
     def __init__(self, settings: Settings, private: list[Path]) -> None:
         data, options = settings.data, settings.options
-        self._database = Database(data.database)
+        self._database = database = Database(data.database)
         self._engine = engine = ThreadedEngine(partial(_make_claude, settings))
-        log = ChatLog(ChatTables(self._database))
-        table = ProjectTable(self._database)
-        projects = Projects(table, settings.root, data.scratch, find_agent_settings)
+        tables, messages = ChatTables(database), MessageTable(database)
+        log = ChatLog(tables)
+        attachments = Attachments(AttachmentTable(database), data.attachments, options)
+        projects = Projects(
+            ProjectTable(database), settings.root, data.scratch, find_agent_settings
+        )
+        scratch = ScratchFolders(data.scratch)
+
+        def turn_completed(state: ChatState) -> None:
+            if settings.generate_titles:
+                self._titles.turn_completed(state)
 
         def make_runner(writer: ChatWriter, tag: str) -> Runner:
-            gate = Gate(writer, private, options.allow_dont_ask)
-            return Runner(writer, gate, tag, log=log, projects=projects, engine=engine)
+            return Runner(
+                writer,
+                Gate(writer, attachments, private, options.allow_dont_ask),
+                tag,
+                prompter=Prompter(log, attachments),
+                projects=projects,
+                engine=engine,
+                on_completed=turn_completed,
+            )
 
-        self.pool = Pool(data, log, engine, settings.pool, make_runner)
-        turns = Turns(self.pool, log, projects, engine, options)
-        self.backend = Backend(log, projects, turns, engine.status, options)
+        self.pool = pool = Pool(data, log, engine, settings.pool, make_runner)
+        history = History(pool, log, projects, scratch, engine)
+        housekeeping = Housekeeping(pool, attachments, scratch, engine, options)
+        turns = Turns(
+            pool,
+            log=log,
+            projects=projects,
+            attachments=attachments,
+            history=history,
+            engine=engine,
+            options=options,
+        )
+        asides = Asides(engine, turns)
+        self._titles: Titles = Titles(asides, housekeeping)
+        self.backend = Backend(
+            log=log,
+            pages=Pages(tables, messages),
+            search=Search(messages),
+            reads=Reads(ReadTable(database)),
+            attachments=attachments,
+            projects=projects,
+            turns=turns,
+            history=history,
+            forks=Forks(log, scratch, engine),
+            housekeeping=housekeeping,
+            asides=asides,
+            engine=engine,
+            options=options,
+        )
 
     @classmethod
     async def open(cls, settings: Settings) -> "Paddock":
@@ -74,6 +131,7 @@ class Paddock:
 
     async def close(self) -> None:
         await self.pool.close()
+        await self._titles.close()
         self.backend.log.stop_watching()
         await self._engine.shut_down()
         await self._database.close()

@@ -12,7 +12,17 @@ TARGET = Path(__file__).parents[1] / "js/src/protocol/generated.ts"
 
 _HEADER = "// Generated from paddock_jupyter/protocol by scripts/generate_types.py. Do not edit.\n"
 _UNIONS: dict[str, Any] = {"ChatEvent": events.Event, "Frame": frames.Frame}
-_REPLIES = resources.EngineStatus | resources.Folder | resources.LocatedFiles
+_REPLIES = (
+    resources.EngineStatus
+    | resources.FileList
+    | resources.Folder
+    | resources.LocatedFiles
+    | resources.PlainText
+    | resources.SearchHits
+    | resources.SlashCommands
+    | resources.Tail
+    | frames.Page
+)
 _COMMANDS = (
     commands.SendMessage
     | commands.ChangeChat
@@ -21,6 +31,13 @@ _COMMANDS = (
     | commands.WarmChat
     | commands.OpenProject
     | commands.LocateFiles
+    | commands.ForkChat
+    | commands.RevertChat
+    | commands.RestoreTail
+    | commands.CompactChat
+    | commands.PromoteChat
+    | commands.Enhance
+    | commands.MarkRead
     | commands.Watch
 )
 _PRIMITIVES = {"integer": "number", "object": "Record<string, unknown>"}

@@ -2,12 +2,12 @@
 
 import asyncio
 import logging
-from collections.abc import AsyncGenerator, Callable, Iterator
+from collections.abc import AsyncGenerator, Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 
-from paddock_jupyter.chats.state import ChatState
-from paddock_jupyter.chats.writer import ChatWriter
+from paddock_jupyter.chats.state import ChatState, fold
+from paddock_jupyter.chats.writer import ChatWriter, now_ms
 from paddock_jupyter.protocol.errors import NotFoundError, UnavailableError
 from paddock_jupyter.protocol.events import Event, parse_event
 from paddock_jupyter.storage.chat_tables import ChatTables, Line
@@ -44,7 +44,8 @@ class ChatLog:
         """The latest activity first."""
         stored = [state for _, state in await self._tables.states_since(0)]
         states = await asyncio.to_thread(list, map(ChatState.model_validate_json, stored))
-        return sorted(states, key=lambda state: state.updated_at, reverse=True)
+        existing = (state for state in states if state.exists)
+        return sorted(existing, key=lambda state: state.updated_at, reverse=True)
 
     async def has_message(self, chat_id: str, message_id: str) -> bool:
         return await self._tables.has_message(chat_id, message_id)
@@ -68,9 +69,25 @@ class ChatLog:
             after = lines[-1].seq
 
     async def events(self, chat_id: str) -> list[Event]:
-        return [
-            parse_event(line.json) async for page in self.pages(chat_id, after=0) for line in page
-        ]
+        """The whole log, with what was reverted."""
+        lines = [line.json async for page in self.pages(chat_id, after=0) for line in page]
+        return await asyncio.to_thread(list, map(parse_event, lines))
+
+    async def create(self, chat_id: str, events: Sequence[Event]) -> ChatState:
+        """Store a whole chat, under an id that nobody else knows yet. Copies keep their times."""
+
+        def number() -> tuple[ChatState, list[Line]]:
+            numbered = [
+                event.model_copy(update={"seq": seq, "at": event.at or now_ms()})
+                for seq, event in enumerate(events, start=1)
+            ]
+            lines = [Line(event.seq, event.to_json()) for event in numbered]
+            return fold(ChatState(id=chat_id), *numbered), lines
+
+        state, lines = await asyncio.to_thread(number)
+        await self._tables.save(chat_id, state.to_json(), lines, settle=True)
+        self._announce(chat_id, state)
+        return state
 
     async def follow(
         self, chat_id: str, after: int, *, until_idle: bool

@@ -2,24 +2,39 @@
 
 from pydantic import Field
 
+from paddock_jupyter.engines.seam import Memory
 from paddock_jupyter.protocol import events
-from paddock_jupyter.protocol.resources import Chat, Context, PendingRequest, QueuedMessage
+from paddock_jupyter.protocol.base import Attachment, Context
+from paddock_jupyter.protocol.resources import Chat, PendingRequest, QueuedMessage
 
 _TITLE_CHARACTERS = 60
+_FIRST_MESSAGE_CHARACTERS = 300
 
 
 class ChatState(Chat):
-    """The public summary, and what only the server needs."""
+    """The public summary, and what only the server needs.
+
+    `memory_in_doubt` says that the engine may lack the end of the conversation.
+    """
 
     open_turns: list[str] = Field(default_factory=list)
     grants: list[str] = Field(default_factory=list)
     context_model: str | None = None
     last_user_turn: str | None = None
-    last_user_turn_cut_off: bool = False
+    memory_in_doubt: bool = False
+    later_memory_id: str | None = None
+    attachment_ids: list[str] = Field(default_factory=list)
+    completed_turns: int = 0
+    is_titled: bool = False
+    deleted: bool = False
 
     @property
     def exists(self) -> bool:
-        return self.seq > 0
+        return self.seq > 0 and not self.deleted
+
+    @property
+    def memory(self) -> Memory:
+        return Memory(self.id, self.later_memory_id or self.id)
 
     def public(self) -> Chat:
         return Chat.model_construct(**{name: getattr(self, name) for name in Chat.model_fields})
@@ -43,24 +58,27 @@ def _apply(state: ChatState, event: events.Event) -> None:
         case events.ChatCreated():
             state.project_id, state.engine = event.project_id, event.engine
             state.access, state.model, state.dont_ask = event.access, event.model, event.dont_ask
-            state.created_at = event.at
+            state.effort, state.created_at = event.effort, event.at
         case events.ModelChanged():
             state.model = event.model
+        case events.EffortChanged():
+            state.effort = event.effort
         case events.DontAskChanged():
             state.dont_ask = event.dont_ask
         case events.MessageQueued():
-            _enqueue(state, QueuedMessage(id=event.message_id, text=event.text))
+            _enqueue(state, event)
         case events.MessageUnqueued():
             state.queue = [item for item in state.queue if item.id != event.message_id]
             state.held = [held for held in state.held if held != event.message_id]
         case events.UserMessage():
-            state.title = state.title or _title(event.text)
+            _note_message(state, event)
         case events.TurnStarted():
             _start_turn(state, event)
         case events.TurnEnded():
             _end_turn(state, event)
         case events.RequestOpened():
             state.pending = [*state.pending, PendingRequest(id=event.request_id, kind=event.kind)]
+            state.news_seq = event.seq
         case events.RequestClosed():
             state.pending = [item for item in state.pending if item.id != event.request_id]
             if event.granted:
@@ -76,20 +94,65 @@ def _apply(state: ChatState, event: events.Event) -> None:
             state.cost_usd = round(state.cost_usd + event.cost_usd, 8)
         case events.Marker(kind="compacted"):
             state.context = None
+        case _:
+            _apply_history(state, event)
 
 
-def _title(text: str) -> str:
-    line = " ".join(text.split(maxsplit=_TITLE_CHARACTERS)[:_TITLE_CHARACTERS])
-    if len(line) <= _TITLE_CHARACTERS:
+def _apply_history(state: ChatState, event: events.Event) -> None:
+    match event:
+        case events.ContextCleared():
+            state.later_memory_id, state.context = event.memory_id, None
+            state.last_user_turn, state.memory_in_doubt = None, False
+        case events.Reverted():
+            state.later_memory_id, state.context = event.memory_id, event.context
+            state.memory_in_doubt, state.context_model = True, None
+            state.updated_at = event.at
+        case events.Forked():
+            state.parent_id, state.context = event.parent_id, event.context
+            state.later_memory_id, state.memory_in_doubt = None, True
+            state.total_tokens, state.cost_usd, state.news_seq = 0, 0, 0
+            state.created_at = state.updated_at = event.at
+        case events.Promoted():
+            state.project_id, state.updated_at = event.project_id, event.at
+        case events.Retired():
+            state.retired = state.archived = True
+        case events.Titled():
+            state.title, state.is_titled = event.title, True
+        case events.Starred():
+            state.starred = event.starred
+        case events.Archived():
+            state.archived = event.archived
+            if not event.archived:
+                state.updated_at = event.at
+
+
+def one_line(text: str, characters: int = _TITLE_CHARACTERS) -> str:
+    line = " ".join(text.split(maxsplit=characters)[:characters])
+    if len(line) <= characters:
         return line
-    return line[: _TITLE_CHARACTERS - 1].rstrip() + "…"
+    return line[: characters - 1].rstrip() + "…"
 
 
-def _enqueue(state: ChatState, message: QueuedMessage) -> None:
+def _note_message(state: ChatState, message: events.UserMessage) -> None:
+    if not state.first_message:
+        words = message.text.strip() or ", ".join(file.name for file in message.attachments)
+        state.first_message = one_line(words, _FIRST_MESSAGE_CHARACTERS)
+        state.title = state.title or one_line(words)
+    _note_attachments(state, message.attachments)
+
+
+def _note_attachments(state: ChatState, attachments: list[Attachment]) -> None:
+    if new := [file.id for file in attachments if file.id not in state.attachment_ids]:
+        state.attachment_ids = [*state.attachment_ids, *new]
+
+
+def _enqueue(state: ChatState, event: events.MessageQueued) -> None:
+    message = QueuedMessage(id=event.message_id, text=event.text, attachments=event.attachments)
     if any(item.id == message.id for item in state.queue):
         state.queue = [message if item.id == message.id else item for item in state.queue]
     else:
         state.queue = [*state.queue, message]
+    _note_attachments(state, event.attachments)
 
 
 def _start_turn(state: ChatState, event: events.TurnStarted) -> None:
@@ -97,17 +160,23 @@ def _start_turn(state: ChatState, event: events.TurnStarted) -> None:
     state.updated_at = event.at
     if event.origin == "user":
         state.last_user_turn = event.turn_id
-        state.last_user_turn_cut_off = False
+        state.memory_in_doubt = False
 
 
 def _end_turn(state: ChatState, event: events.TurnEnded) -> None:
     state.open_turns = [turn for turn in state.open_turns if turn != event.turn_id]
-    state.updated_at = event.at
+    state.updated_at, state.news_seq = event.at, event.seq
     if event.outcome != "completed":
         state.held = [item.id for item in state.queue]
     if event.turn_id == state.last_user_turn:
-        engine_died = event.failure is not None and event.failure.cause == "engine_exited"
-        state.last_user_turn_cut_off = engine_died or event.outcome == "interrupted"
+        state.memory_in_doubt = was_cut_off(event)
+        state.completed_turns += event.outcome == "completed"
+
+
+def was_cut_off(ending: events.TurnEnded) -> bool:
+    """By a crash, in which the engine loses the turn's last words."""
+    engine_died = ending.failure is not None and ending.failure.cause == "engine_exited"
+    return engine_died or ending.outcome == "interrupted"
 
 
 def _measure(state: ChatState, event: events.ContextMeasured) -> None:

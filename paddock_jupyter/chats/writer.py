@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 
 from paddock_jupyter.chats.state import ChatState, fold
 from paddock_jupyter.protocol.errors import UnavailableError
-from paddock_jupyter.protocol.events import Event, MessageQueued, Piece, UserMessage
+from paddock_jupyter.protocol.events import Event, Piece
 from paddock_jupyter.storage.chat_tables import ChatTables, Line
 
 _BATCH_SECONDS = 0.04
@@ -47,6 +47,15 @@ class ChatWriter:
     async def append(self, *events: Event) -> None:
         """Add all of the events or, raising UnavailableError, none."""
         await asyncio.shield(self._append(events))
+
+    async def erase(self) -> None:
+        """Delete the log. Nothing may be appended afterwards."""
+        await self.flush()
+        async with self._turn:
+            remains = ChatState(id=self.state.id, seq=self._seq + 1, deleted=True)
+            await self._tables.erase(remains.id, remains.to_json())
+            self.state, self._recent, self._unsaved = remains, [], []
+            self._announce(remains)
 
     def stream(self, piece: Piece) -> None:
         last = self._unshown[-1] if self._unshown else None
@@ -110,8 +119,7 @@ class ChatWriter:
             return
         state = fold(self.state, *events)
         state.seq = saving[-1].seq
-        accepted = [e.message_id for e in events if isinstance(e, UserMessage | MessageQueued)]
-        await self._tables.save(state.id, state.to_json(), saving, accepted)
+        await self._tables.save(state.id, state.to_json(), saving, settle=bool(events))
         self._recent, self._recent_after = saving, self.state.seq
         self.state, self._seq, self._unsaved = state, state.seq, []
         if events:

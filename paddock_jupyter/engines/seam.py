@@ -4,15 +4,37 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, Protocol
 
-from paddock_jupyter.protocol.base import Billing, Failure, Outcome
+from paddock_jupyter.protocol.base import Billing, Effort, Failure, Outcome
+from paddock_jupyter.protocol.errors import UnavailableError
 from paddock_jupyter.protocol.events import Event, Question, ToolKind
-from paddock_jupyter.protocol.resources import EngineStatus
+from paddock_jupyter.protocol.resources import EngineStatus, SlashCommand
 
 
-class EngineError(Exception):
+class EngineError(UnavailableError):
     def __init__(self, failure: Failure) -> None:
         super().__init__(f"{failure.message} {failure.remedy}")
         self.failure = failure
+
+
+@dataclass(frozen=True)
+class Memory:
+    """Names what an engine remembers of a chat. A revert or a clearing leads to a new one."""
+
+    chat_id: str
+    id: str
+
+
+@dataclass(frozen=True)
+class MemoryCut:
+    """A place in a memory, before any of `later_turns`.
+
+    With `last_turn` it lies inside that turn, after the prose blocks `said`. An engine that cannot
+    find that place cuts before the turn, and is then told of it in a recap.
+    """
+
+    later_turns: frozenset[str] = frozenset()
+    last_turn: str | None = None
+    said: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -22,7 +44,7 @@ class SessionSpec:
     A search through a folder must pass over the files whose names match `secret_names`.
     """
 
-    chat_id: str
+    memory: Memory
     folder: Path
     trusted: bool
     tag: str
@@ -30,13 +52,36 @@ class SessionSpec:
 
 
 @dataclass(frozen=True)
+class AttachedFile:
+    path: Path
+    image_type: str | None
+
+
+@dataclass(frozen=True)
 class Prompt:
-    """`recap` tells the engine what it missed. Without a `model` the last one goes on."""
+    """`recap` tells the engine what it missed. Without a `model` the last one goes on.
+
+    A text that begins with one of the session's commands runs it. With `compact`, the turn
+    compacts the context, and the text says what to keep.
+    """
 
     turn_id: str
     text: str
-    recap: str
-    model: str | None
+    recap: str = ""
+    model: str | None = None
+    effort: Effort | None = None
+    files: tuple[AttachedFile, ...] = ()
+    compact: bool = False
+
+
+@dataclass(frozen=True)
+class Aside:
+    """The answer to a single question, and what it cost. The text is empty after a `failure`."""
+
+    text: str
+    tokens: int
+    cost_usd: float
+    failure: Failure | None = None
 
 
 @dataclass(frozen=True)
@@ -107,6 +152,8 @@ class Session(Protocol):
     async def remembered_turns(self) -> frozenset[str]:
         """The ids of the prompts that are in the engine's memory."""
 
+    async def commands(self) -> list[SlashCommand]: ...
+
     async def prompt(self, prompt: Prompt) -> None:
         """Leads to one TurnFinished with the prompt's id, or to Exited. One prompt at a time."""
 
@@ -127,5 +174,14 @@ class Engine(Protocol):
 
     async def open(self, spec: SessionSpec, listener: Listener) -> Session: ...
 
+    async def aside(self, instructions: str, text: str) -> Aside:
+        """One call of the cheapest model, with no tools, that leaves no transcript."""
+
+    async def copy_memory(self, source: Memory, target: Memory, cut: MemoryCut) -> None:
+        """Make a new memory of what `source` holds before the cut. `source` may be in use."""
+
+    async def terminal_command(self, memory: Memory, folder: Path) -> str:
+        """A shell command that goes on from a copy of the memory."""
+
     async def forget(self, chat_id: str) -> None:
-        """Delete the engine's memory of a chat that no session has loaded."""
+        """Delete all the engine's memories of a chat that no session has loaded."""

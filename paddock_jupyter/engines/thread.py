@@ -9,20 +9,24 @@ import sys
 import threading
 from collections.abc import Callable, Coroutine
 from functools import cache
+from pathlib import Path
 from typing import Any, TypeVar
 
 from paddock_jupyter.engines.seam import (
     Action,
     Answer,
+    Aside,
     Engine,
     Listener,
+    Memory,
+    MemoryCut,
     Prompt,
     Session,
     SessionSpec,
     Signal,
     Verdict,
 )
-from paddock_jupyter.protocol.resources import EngineStatus
+from paddock_jupyter.protocol.resources import EngineStatus, SlashCommand
 
 T = TypeVar("T")
 
@@ -61,6 +65,15 @@ class ThreadedEngine:
         session = await self._call(lambda engine: engine.open(spec, caller))
         return _ThreadedSession(session, self._loop)
 
+    async def aside(self, instructions: str, text: str) -> Aside:
+        return await self._call(lambda engine: engine.aside(instructions, text))
+
+    async def copy_memory(self, source: Memory, target: Memory, cut: MemoryCut) -> None:
+        await self._call(lambda engine: engine.copy_memory(source, target, cut))
+
+    async def terminal_command(self, memory: Memory, folder: Path) -> str:
+        return await self._call(lambda engine: engine.terminal_command(memory, folder))
+
     async def forget(self, chat_id: str) -> None:
         await self._call(lambda engine: engine.forget(chat_id))
 
@@ -98,6 +111,9 @@ class _ThreadedSession:
 
     async def remembered_turns(self) -> frozenset[str]:
         return await _on(self._loop, self._session.remembered_turns())
+
+    async def commands(self) -> list[SlashCommand]:
+        return await _on(self._loop, self._session.commands())
 
     async def prompt(self, prompt: Prompt) -> None:
         await _on(self._loop, self._session.prompt(prompt))

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from paddock_jupyter.protocol.errors import BadInputError, ConflictError, NotFoundError
-from paddock_jupyter.protocol.resources import Folder, Project
+from paddock_jupyter.protocol.resources import Chat, Folder, Project
 from paddock_jupyter.storage.project_table import ProjectRow, ProjectTable
 
 
@@ -43,6 +43,10 @@ class Projects:
         folder = await asyncio.to_thread(self._resolve, path)
         return self._project(await self._table.put(folder, trusted))
 
+    async def folder_to_be(self, path: str) -> Path:
+        """A place for a project, which need not exist yet."""
+        return await asyncio.to_thread(self._resolve, path, must_exist=False)
+
     async def describe(self, path: str) -> Folder:
         place = await self.workplace_at(path)
         settings = await asyncio.to_thread(self._find_agent_settings, place.folder)
@@ -53,6 +57,12 @@ class Projects:
         folder = await asyncio.to_thread(self._resolve, path)
         row = await self._table.by_folder(folder)
         return Workplace(folder, trusted=bool(row and row.trusted))
+
+    async def workplace_to_be(self, chat: Chat, path: str | None) -> Workplace:
+        """Where a chat works or, if it has not begun, where it would with `path` as its project."""
+        if chat.seq > 0 or path is None:
+            return await self.workplace(chat.id, chat.project_id)
+        return await self.workplace_at(path)
 
     async def workplace(self, chat_id: str, project_id: str | None) -> Workplace:
         """A scratch chat's folder is named here, and made when an engine starts in it."""
@@ -81,15 +91,19 @@ class Projects:
                 found[name] = self._relative(path)
         return found
 
-    def _resolve(self, path: str) -> Path:
+    def _resolve(self, path: str, *, must_exist: bool = True) -> Path:
         try:
             folder = Path(os.path.realpath(self._root / path))
             if not folder.is_relative_to(self._root):
                 raise BadInputError(f"The path “{path}” leads outside the Jupyter root.")
-            if not folder.exists():
+            if must_exist and not folder.exists():
                 raise NotFoundError(f"There is no folder “{path}” under the Jupyter root.")
-            if not folder.is_dir():
-                raise BadInputError(f"“{path}” is a file, and a project is a folder.")
+            nearest = next(place for place in (folder, *folder.parents) if place.exists())
+            if not nearest.is_dir():
+                name = self._relative(nearest)
+                raise BadInputError(f"“{name}” is a file, and a project is a folder.")
+            if "\0" in path:
+                raise BadInputError("The path cannot be used: it has a null byte.")
         except (OSError, ValueError) as error:
             raise BadInputError(f"The path cannot be used: {error}") from None
         return folder

@@ -7,6 +7,7 @@ from pydantic import BaseModel, ConfigDict
 
 Access = Literal["edit"]
 EngineName = Literal["claude"]
+Effort = Literal["low", "medium", "high", "max"]
 Billing = Literal["subscription", "api_key", "cloud"]
 Outcome = Literal["completed", "stopped", "failed", "interrupted"]
 RequestKind = Literal["approval", "question"]
@@ -28,3 +29,17 @@ class Failure(Model):
     cause: Literal["sign_in", "engine_missing", "engine_exited", "service", "too_long", "other"]
     message: str
     remedy: str
+
+
+class Context(Model):
+    tokens: int
+    window: int
+
+
+class Attachment(Model):
+    """`image_type` is the media type of a picture that a model can see, judged by its bytes."""
+
+    id: str
+    name: str
+    size: int
+    image_type: str | None

@@ -3,9 +3,9 @@
 from typing import Annotated, Literal, Self
 from uuid import UUID
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, model_validator
 
-from paddock_jupyter.protocol.base import Access, EngineName
+from paddock_jupyter.protocol.base import Access, Effort, EngineName
 from paddock_jupyter.protocol.errors import BadInputError
 
 MAX_SEQ = 2**53
@@ -25,8 +25,14 @@ def _not_blank(text: str) -> str:
     return text
 
 
+def _one_line(text: str) -> str:
+    return " ".join(text.split())
+
+
 Id = Annotated[str, AfterValidator(canonical_id)]
 Words = Annotated[str, AfterValidator(_not_blank)]
+Title = Annotated[Words, Field(max_length=200), AfterValidator(_one_line)]
+Seq = Annotated[int, Field(ge=0, le=MAX_SEQ)]
 ModelId = Annotated[str, Field(pattern=r"^[A-Za-z0-9][!-~]*$", max_length=300)]
 
 
@@ -36,7 +42,7 @@ class Command(BaseModel):
     @classmethod
     def parse(cls, body: bytes | str) -> Self:
         try:
-            return cls.model_validate_json(body)
+            return cls.model_validate_json(body or "{}")
         except ValidationError as error:
             causes = (
                 f"{'.'.join(map(str, problem['loc'])) or 'The body'}: "
@@ -46,19 +52,68 @@ class Command(BaseModel):
             raise BadInputError("; ".join(causes)) from None
 
 
-class SendMessage(Command):
+class Settings(Command):
+    model: ModelId | None = None
+    effort: Effort | None = None
+    dont_ask: bool | None = None
+
+
+class SendMessage(Settings):
+    """With `replaces`, the chat is first reverted to that message of the user's."""
+
     id: Id
-    text: Words
+    text: str
+    attachments: list[Id] = Field(default_factory=list)
+    replaces: Id | None = None
     project_id: Id | None = None
     access: Access | None = None
     engine: EngineName | None = None
-    model: ModelId | None = None
-    dont_ask: bool | None = None
+
+    @model_validator(mode="after")
+    def _has_content(self) -> Self:
+        if not (self.text.strip() or self.attachments):
+            raise ValueError("text must not be empty")
+        return self
 
 
-class ChangeChat(Command):
-    model: ModelId | None = None
-    dont_ask: bool | None = None
+class ChangeChat(Settings):
+    title: Title | None = None
+    starred: bool | None = None
+    archived: bool | None = None
+
+
+class ForkChat(Command):
+    """Without a message, the whole chat."""
+
+    message_id: Id | None = None
+
+
+class RevertChat(Command):
+    message_id: Id
+
+
+class RestoreTail(Command):
+    """`seq` is that of the `reverted` event."""
+
+    seq: Seq
+
+
+class CompactChat(Command):
+    instructions: str = ""
+
+
+class PromoteChat(Command):
+    path: str
+
+
+class Enhance(Command):
+    text: Words
+
+
+class MarkRead(Command):
+    """Read as far as `seq`. Null marks the chat unread."""
+
+    seq: Seq | None
 
 
 class EditQueued(Command):
@@ -90,7 +145,10 @@ class LocateFiles(Command):
 
 
 class Watch(Command):
-    """Over the socket: send this chat's events after `after`, or with null, no longer."""
+    """Over the socket: send this chat's events after `after`, or with null, no longer.
+
+    With 0 they begin at the chat's latest page.
+    """
 
     chat_id: Id
-    after: Annotated[int, Field(ge=0, le=MAX_SEQ)] | None
+    after: Seq | None

@@ -10,7 +10,10 @@ from pydantic import Field, TypeAdapter
 
 from paddock_jupyter.protocol.base import (
     Access,
+    Attachment,
     Billing,
+    Context,
+    Effort,
     EngineName,
     Failure,
     Model,
@@ -36,12 +39,18 @@ class ChatCreated(Stamped):
     engine: EngineName
     access: Access
     model: str | None
+    effort: Effort | None = None
     dont_ask: bool
 
 
 class ModelChanged(Stamped):
     type: Literal["model_changed"] = "model_changed"
     model: str
+
+
+class EffortChanged(Stamped):
+    type: Literal["effort_changed"] = "effort_changed"
+    effort: Effort
 
 
 class DontAskChanged(Stamped):
@@ -55,6 +64,7 @@ class MessageQueued(Stamped):
     type: Literal["message_queued"] = "message_queued"
     message_id: str
     text: str
+    attachments: list[Attachment] = Field(default_factory=list)
 
 
 class MessageUnqueued(Stamped):
@@ -68,6 +78,7 @@ class UserMessage(Stamped):
     type: Literal["user_message"] = "user_message"
     message_id: str
     text: str
+    attachments: list[Attachment] = Field(default_factory=list)
 
 
 class TurnStarted(Stamped):
@@ -75,7 +86,7 @@ class TurnStarted(Stamped):
 
     type: Literal["turn_started"] = "turn_started"
     turn_id: str
-    origin: Literal["user", "engine"]
+    origin: Literal["user", "engine", "compaction"]
 
 
 class TurnEnded(Stamped):
@@ -214,6 +225,7 @@ class Usage(Stamped):
     type: Literal["usage"] = "usage"
     tokens: int
     cost_usd: float
+    purpose: Literal["turn", "title", "enhance"] = "turn"
 
 
 class Marker(Stamped):
@@ -221,11 +233,67 @@ class Marker(Stamped):
     kind: Literal["compacted", "memory_rebuilt"]
 
 
+class MemoryChange(Stamped):
+    """The engine goes on from a new memory. The earlier one is kept as it was, for forks."""
+
+    memory_id: str
+    earlier_memory_id: str
+
+
+class ContextCleared(MemoryChange):
+    type: Literal["context_cleared"] = "context_cleared"
+
+
+class Reverted(MemoryChange):
+    """Takes the events between `after` and this one out of the conversation, but for `spared`."""
+
+    type: Literal["reverted"] = "reverted"
+    after: int
+    spared: list[int]
+    messages: int
+    tool_calls: int
+    context: Context | None
+
+
+class Forked(Stamped):
+    """All before this is a copy. What the copy cost is counted in the parent alone."""
+
+    type: Literal["forked"] = "forked"
+    parent_id: str
+    context: Context | None
+
+
+class Promoted(Stamped):
+    type: Literal["promoted"] = "promoted"
+    project_id: str
+
+
+class Retired(Stamped):
+    type: Literal["retired"] = "retired"
+
+
+class Titled(Stamped):
+    type: Literal["titled"] = "titled"
+    title: str
+
+
+class Starred(Stamped):
+    type: Literal["starred"] = "starred"
+    starred: bool
+
+
+class Archived(Stamped):
+    type: Literal["archived"] = "archived"
+    archived: bool
+
+
 Piece = Text | Thinking
+SettingChanged = ModelChanged | EffortChanged | DontAskChanged
 
 Event = Annotated[
     ChatCreated
     | ModelChanged
+    | EffortChanged
     | DontAskChanged
     | MessageQueued
     | MessageUnqueued
@@ -244,7 +312,15 @@ Event = Annotated[
     | Retrying
     | ContextMeasured
     | Usage
-    | Marker,
+    | Marker
+    | ContextCleared
+    | Reverted
+    | Forked
+    | Promoted
+    | Retired
+    | Titled
+    | Starred
+    | Archived,
     Field(discriminator="type"),
 ]
 

@@ -18,12 +18,26 @@ class Hello(Model):
     options: ServerOptions
     chats: list[Chat]
     projects: list[Project]
+    reads: dict[str, int]
 
 
 class ChatChanged(Model):
     type: Literal["chat"] = "chat"
     chat: Chat
     project: Project | None
+
+
+class ChatDeleted(Model):
+    type: Literal["deleted"] = "deleted"
+    chat_id: str
+
+
+class Read(Model):
+    """This user has read the chat as far as `seq`. A chat that is marked unread has -1."""
+
+    type: Literal["read"] = "read"
+    chat_id: str
+    seq: int
 
 
 class Events(Model):
@@ -35,11 +49,27 @@ class Events(Model):
     events: list[Event]
 
 
-class Diverged(Model):
-    """The client holds text that a crash kept from the disk. The chat follows from its start."""
+class Page(Model):
+    """Whole turns: the conversation's events after `after` and up to `through`.
 
-    type: Literal["diverged"] = "diverged"
+    The results of its background calls are among the events, though they came later.
+    """
+
+    after: int
+    through: int
+    events: list[Event]
+
+
+class Latest(Model):
+    """Replaces all that the client holds of the chat. Older pages lie before `after`, unless 0.
+
+    It is sent first, after a revert, and if the client holds text that a crash kept from the disk.
+    """
+
+    type: Literal["latest"] = "latest"
     chat_id: str
+    after: int
+    events: list[Event]
 
 
 class Heartbeat(Model):
@@ -54,11 +84,11 @@ class Refused(Model):
 
 
 Frame = Annotated[
-    Hello | ChatChanged | Events | Diverged | Heartbeat | Refused, Field(discriminator="type")
+    Hello | ChatChanged | ChatDeleted | Read | Events | Latest | Heartbeat | Refused,
+    Field(discriminator="type"),
 ]
 
 
-def events_frame(chat_id: str, after: int, lines: Iterable[str]) -> str:
-    """An `Events` frame from stored lines, which a long replay should not have to parse."""
-    events = ",".join(lines)
-    return f'{{"type":"events","chat_id":"{chat_id}","after":{after},"events":[{events}]}}'
+def with_events(frame: Events | Latest | Page, lines: Iterable[str]) -> str:
+    """The frame as JSON, filled with stored lines, which a long replay should not have to parse."""
+    return f"{frame.to_json().removesuffix('[]}')}[{','.join(lines)}]}}"

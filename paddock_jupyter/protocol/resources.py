@@ -4,17 +4,23 @@ from typing import Literal
 
 from pydantic import Field
 
-from paddock_jupyter.protocol.base import Access, Billing, EngineName, Failure, Model, RequestKind
-
-
-class Context(Model):
-    tokens: int
-    window: int
+from paddock_jupyter.protocol.base import (
+    Access,
+    Attachment,
+    Billing,
+    Context,
+    Effort,
+    EngineName,
+    Failure,
+    Model,
+    RequestKind,
+)
 
 
 class QueuedMessage(Model):
     id: str
     text: str
+    attachments: list[Attachment] = Field(default_factory=list)
 
 
 class PendingRequest(Model):
@@ -26,18 +32,24 @@ class Chat(Model):
     """A chat as of its event `seq`.
 
     `held` are the ids of the queued messages that go only when the user says so, and `background`
-    those of the calls that run on.
+    those of the calls that run on. `news_seq` is the last event that calls for the user's eye.
     """
 
     id: str
     seq: int = 0
+    news_seq: int = 0
     title: str = ""
+    first_message: str = ""
     project_id: str | None = None
     parent_id: str | None = None
     engine: EngineName = "claude"
     access: Access = "edit"
     model: str | None = None
+    effort: Effort | None = None
     dont_ask: bool = False
+    starred: bool = False
+    archived: bool = False
+    retired: bool = False
     status: Literal["idle", "running", "waiting"] = "idle"
     context: Context | None = None
     total_tokens: int = 0
@@ -79,6 +91,50 @@ class LocatedFiles(Model):
     paths: dict[str, str]
 
 
+class FileList(Model):
+    """One path a line, which is quicker to send and to parse than a list of 100,000."""
+
+    paths: str
+    is_cut: bool
+
+
+class SearchHit(Model):
+    """A message that holds the words. `before`, `match` and `after` are an excerpt of it."""
+
+    chat_id: str
+    message_id: str
+    seq: int
+    before: str
+    match: str
+    after: str
+
+
+class SearchHits(Model):
+    hits: list[SearchHit]
+    has_more: bool
+
+
+class Tail(Model):
+    """What a revert would take out of a chat."""
+
+    messages: int
+    tool_calls: int
+
+
+class PlainText(Model):
+    text: str
+
+
+class SlashCommand(Model):
+    name: str
+    description: str
+    argument_hint: str
+
+
+class SlashCommands(Model):
+    commands: list[SlashCommand]
+
+
 class ModelChoice(Model):
     id: str
     name: str
@@ -99,3 +155,5 @@ class ServerOptions(Model):
     demo: bool
     allow_dont_ask: bool
     max_message_bytes: int
+    max_attachments: int = 12
+    max_attachment_bytes: int = 25 * 2**20

@@ -4,6 +4,7 @@ import sqlite3
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from paddock_jupyter.storage import derived
 from paddock_jupyter.storage.database import Database
 
 _PAGE_EVENTS = 2000
@@ -19,25 +20,30 @@ class ChatTables:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    async def save(
-        self, chat_id: str, state: str, lines: Sequence[Line], message_ids: Sequence[str]
-    ) -> None:
-        """Store events together with the state that they lead to."""
+    async def save(self, chat_id: str, state: str, lines: Sequence[Line], *, settle: bool) -> None:
+        """Store events with the state that they lead to. `settle` unless a reply is in mid-flow."""
 
         def work(connection: sqlite3.Connection) -> None:
-            revision = _latest_revision(connection) + 1
-            connection.execute(
-                """INSERT INTO chats (id, revision, state) VALUES (?, ?, ?) ON CONFLICT (id)
-                DO UPDATE SET revision = excluded.revision, state = excluded.state""",
-                (chat_id, revision, state),
-            )
+            _put_state(connection, chat_id, state)
             connection.executemany(
                 "INSERT INTO events (chat_id, seq, body) VALUES (?, ?, ?)",
                 [(chat_id, *line) for line in lines],
             )
-            connection.executemany(
-                "INSERT OR IGNORE INTO accepted_messages (chat_id, id) VALUES (?, ?)",
-                [(chat_id, message_id) for message_id in message_ids],
+            if settle:
+                derived.catch_up(connection, chat_id)
+
+        await self._database.write(work)
+
+    async def erase(self, chat_id: str, remains: str) -> None:
+        """Leave nothing of the chat but the state `remains`."""
+
+        def work(connection: sqlite3.Connection) -> None:
+            # First, while the chat's own row may still hold the latest revision.
+            revision = _latest_revision(connection) + 1
+            connection.execute("DELETE FROM chats WHERE id = ?", (chat_id,))
+            connection.execute(
+                "INSERT INTO chats (id, revision, state) VALUES (?, ?, ?)",
+                (chat_id, revision, remains),
             )
 
         await self._database.write(work)
@@ -74,6 +80,24 @@ class ChatTables:
 
         return await self._database.read(work)
 
+    async def between(self, chat_id: str, after: int, through: int) -> list[str]:
+        rows = await self._database.rows(
+            """SELECT body FROM events WHERE chat_id = ? AND seq > ? AND seq <= ?
+            AND NOT reverted ORDER BY seq""",
+            (chat_id, after, through),
+        )
+        return [body for (body,) in rows]
+
+    async def result_of(self, chat_id: str, call_id: str, after: int) -> list[str]:
+        """The call's `tool_result` event, if it came after `after`."""
+        rows = await self._database.rows(
+            """SELECT body FROM events WHERE chat_id = ? AND seq > ? AND NOT reverted
+            AND json_extract(body, '$.type') = 'tool_result'
+            AND json_extract(body, '$.call_id') = ? ORDER BY seq LIMIT 1""",
+            (chat_id, after, call_id),
+        )
+        return [body for (body,) in rows]
+
     async def has_event(self, chat_id: str, seq: int) -> bool:
         query = "SELECT 1 FROM events WHERE chat_id = ? AND seq = ?"
         return bool(await self._database.rows(query, (chat_id, seq)))
@@ -81,6 +105,14 @@ class ChatTables:
     async def has_message(self, chat_id: str, message_id: str) -> bool:
         query = "SELECT 1 FROM accepted_messages WHERE chat_id = ? AND id = ?"
         return bool(await self._database.rows(query, (chat_id, message_id)))
+
+
+def _put_state(connection: sqlite3.Connection, chat_id: str, state: str) -> None:
+    connection.execute(
+        """INSERT INTO chats (id, revision, state) VALUES (?, ?, ?) ON CONFLICT (id)
+        DO UPDATE SET revision = excluded.revision, state = excluded.state""",
+        (chat_id, _latest_revision(connection) + 1, state),
+    )
 
 
 def _latest_revision(connection: sqlite3.Connection) -> int:

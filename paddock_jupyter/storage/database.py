@@ -55,6 +55,8 @@ class Database:
                     self._path, timeout=_OTHER_WRITER_SECONDS, isolation_level=None
                 )
                 self._connection.execute("PRAGMA foreign_keys = ON")
+                # A deleted chat's text must not stay in the file's free pages.
+                self._connection.execute("PRAGMA secure_delete = ON")
             return work(self._connection)
         except sqlite3.Error as error:
             raise UnavailableError(f"Paddock cannot use {self._path}: {error}.") from error

@@ -25,8 +25,12 @@ class DataFolder:
     def scratch(self) -> Path:
         return self.root / "scratch"
 
+    @property
+    def attachments(self) -> Path:
+        return self.root / "attachments"
+
     def create(self) -> None:
-        for folder in (self.root, self.locks, self.memory, self.scratch):
+        for folder in (self.root, self.locks, self.memory, self.scratch, self.attachments):
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         self.database.touch(mode=0o600)
 

@@ -12,15 +12,19 @@ MIGRATIONS: list[list[str]] = [
             trusted INTEGER NOT NULL DEFAULT 0
         )""",
         # `state` is the fold of the chat's events. `revision` rises with each write to any chat.
+        # `indexed_seq` is the last event that the tables derived from the log have taken in.
+        # A deleted chat keeps its row, so that other servers hear of it and its id stays taken.
         """CREATE TABLE chats (
             id TEXT PRIMARY KEY,
             revision INTEGER NOT NULL,
+            indexed_seq INTEGER NOT NULL DEFAULT 0,
             state TEXT NOT NULL
         )""",
         "CREATE INDEX chats_by_revision ON chats (revision)",
         """CREATE TABLE events (
             chat_id TEXT NOT NULL REFERENCES chats ON DELETE CASCADE,
             seq INTEGER NOT NULL,
+            reverted INTEGER NOT NULL DEFAULT 0,
             body TEXT NOT NULL,
             PRIMARY KEY (chat_id, seq)
         )""",
@@ -29,6 +33,50 @@ MIGRATIONS: list[list[str]] = [
             chat_id TEXT NOT NULL REFERENCES chats ON DELETE CASCADE,
             id TEXT NOT NULL,
             PRIMARY KEY (chat_id, id)
+        ) WITHOUT ROWID""",
+        # The conversation's messages, each whole, with the number of its first event.
+        """CREATE TABLE messages (
+            id INTEGER PRIMARY KEY,
+            chat_id TEXT NOT NULL REFERENCES chats ON DELETE CASCADE,
+            message_id TEXT NOT NULL,
+            seq INTEGER NOT NULL,
+            from_user INTEGER NOT NULL,
+            text TEXT NOT NULL,
+            UNIQUE (chat_id, message_id)
+        )""",
+        "CREATE INDEX messages_in_order ON messages (chat_id, from_user, seq)",
+        # Trigrams find any run of characters, also in languages that put no space between words.
+        """CREATE VIRTUAL TABLE message_search USING fts5 (
+            text, content = messages, content_rowid = id, tokenize = trigram
+        )""",
+        """CREATE TRIGGER message_added AFTER INSERT ON messages BEGIN
+            INSERT INTO message_search (rowid, text) VALUES (new.id, new.text);
+        END""",
+        """CREATE TRIGGER message_grown AFTER UPDATE ON messages BEGIN
+            INSERT INTO message_search (message_search, rowid, text)
+                VALUES ('delete', old.id, old.text);
+            INSERT INTO message_search (rowid, text) VALUES (new.id, new.text);
+        END""",
+        """CREATE TRIGGER message_removed AFTER DELETE ON messages BEGIN
+            INSERT INTO message_search (message_search, rowid, text)
+                VALUES ('delete', old.id, old.text);
+        END""",
+        """CREATE TABLE attachments (
+            id TEXT PRIMARY KEY,
+            uploaded_at INTEGER NOT NULL,
+            body TEXT NOT NULL
+        )""",
+        # A fork shares its parent's files, at the paths that its agent remembers.
+        """CREATE TABLE attachment_uses (
+            attachment_id TEXT NOT NULL,
+            chat_id TEXT NOT NULL REFERENCES chats ON DELETE CASCADE,
+            PRIMARY KEY (attachment_id, chat_id)
+        ) WITHOUT ROWID""",
+        """CREATE TABLE reads (
+            reader TEXT NOT NULL,
+            chat_id TEXT NOT NULL REFERENCES chats ON DELETE CASCADE,
+            seq INTEGER NOT NULL,
+            PRIMARY KEY (reader, chat_id)
         ) WITHOUT ROWID""",
     ],
 ]

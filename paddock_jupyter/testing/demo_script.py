@@ -46,7 +46,19 @@ To run it again:
 ```
 """
 
+_BRIEF = """\
+Goal: find which region sells most.
+
+Scope: the months in `sales.csv`, leaving out rows with no revenue.
+
+Expected result: a table of each region's total and monthly mean."""
+
 _WORD_SECONDS = 0.03
+
+ASIDES: dict[str, Reply] = {
+    "<draft>": [{"text": _BRIEF}],
+    "<message>": [{"text": "Revenue by region"}],
+}
 
 
 def prepare(folder: Path) -> list[Reply]:

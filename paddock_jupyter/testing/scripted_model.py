@@ -13,6 +13,9 @@ call of the model. A reply is a list of blocks, or an HTTP failure:
     [{"text": "full", "input_tokens": 170000}]                     the usage to report
     {"status": 400, "message": "prompt is too long"}               fails every time
     {"status": 529, "times": 2}                                    fails twice, then steps aside
+
+A request that offers no tools, as for a title, is an aside. It gets the reply of the first key of
+`aside_replies` that it contains anywhere, and is kept in `asides`.
 """
 
 import json
@@ -48,6 +51,8 @@ class ScriptedModel(ThreadingHTTPServer):
         self.scripts: dict[str, list[Reply]] = {}
         self.otherwise: list[Reply] = [[{"text": "ok"}]]
         self.requests: list[ModelRequest] = []
+        self.aside_replies: dict[str, Reply] = {}
+        self.asides: list[ModelRequest] = []
 
     def __enter__(self) -> Self:
         threading.Thread(target=self.serve_forever, args=(0.05,), daemon=True).start()
@@ -88,6 +93,11 @@ class ScriptedModel(ThreadingHTTPServer):
                     return _take(self.scripts[max(found, key=said.rfind)], step)
         return _take(self.otherwise, step)
 
+    def reply_to_aside(self, body: Json) -> Reply:
+        said = json.dumps(body, ensure_ascii=False)
+        replies = (reply for key, reply in list(self.aside_replies.items()) if key in said)
+        return next(replies, {"status": 402, "message": "no reply is scripted for this"})
+
     def handle_error(self, request: Any, client_address: Any) -> None:
         if not isinstance(sys.exception(), ConnectionError):  # a stopped agent hangs up
             super().handle_error(request, client_address)
@@ -127,8 +137,12 @@ class _Handler(BaseHTTPRequestHandler):
             self._json(200, {"input_tokens": len(json.dumps(body)) // 4})
         elif route.endswith("/v1/messages"):
             request = ModelRequest(body)
-            self.server.requests.append(request)
-            self._answer(body, self.server.reply_to(body["messages"]))
+            if body.get("tools"):
+                self.server.requests.append(request)
+                self._answer(body, self.server.reply_to(body["messages"]))
+            else:
+                self.server.asides.append(request)
+                self._answer(body, self.server.reply_to_aside(body))
             request.ended = time.time()
         else:
             self._json(404, error_body(404, "no such route"))

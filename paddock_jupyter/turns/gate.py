@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Literal
 from uuid import uuid4
 
+from paddock_jupyter.chats.attachments import Attachments
 from paddock_jupyter.chats.writer import ChatWriter
 from paddock_jupyter.engines.seam import Action, Answer, Verdict
 from paddock_jupyter.protocol.commands import AnswerRequest
@@ -25,8 +26,15 @@ class _Waiting:
 
 
 class Gate:
-    def __init__(self, writer: ChatWriter, private: Sequence[Path], allow_dont_ask: bool) -> None:
+    def __init__(
+        self,
+        writer: ChatWriter,
+        attachments: Attachments,
+        private: Sequence[Path],
+        allow_dont_ask: bool,
+    ) -> None:
         self._writer = writer
+        self._attachments = attachments
         self._private = private
         self._allow_dont_ask = allow_dont_ask
         self._waiting: dict[str, _Waiting] = {}
@@ -97,7 +105,8 @@ class Gate:
         paths = await asyncio.to_thread(policy.reached_paths, action, folder)
         state = self._writer.state
         dont_ask = state.dont_ask and self._allow_dont_ask
-        scope = policy.Scope(folder, self._private, dont_ask, state.grants)
+        attached = list(map(self._attachments.folder_of, state.attachment_ids))
+        scope = policy.Scope(folder, self._private, dont_ask, state.grants, attached)
         return policy.concern(action, paths, scope)
 
 

@@ -1,10 +1,16 @@
 """Tells an engine, from our log, the part of the conversation that it does not remember."""
 
 import json
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 
+from paddock_jupyter.chats import cuts
+from paddock_jupyter.chats.state import was_cut_off
 from paddock_jupyter.protocol import events
+from paddock_jupyter.protocol.base import Attachment
+
+PathOf = Callable[[Attachment], Path]
 
 # About 100,000 tokens, which leaves room in the smallest window.
 _RECAP_CHARACTERS = 300_000
@@ -25,6 +31,7 @@ class _Exchange:
     turn_id: str
     parts: list[str]
     prose: list[str] = field(default_factory=list)
+    cut_off: bool = False
 
     @property
     def answered(self) -> bool:
@@ -32,19 +39,17 @@ class _Exchange:
 
 
 def recap(
-    log: Sequence[events.Event], turn_id: str, remembered: Collection[str], *, cut_off: bool
+    log: Sequence[events.Event], turn_id: str, remembered: Collection[str], path_of: PathOf
 ) -> Recap:
-    """What came before the turn `turn_id` and after the last remembered one.
-
-    `cut_off` says that a crash ended the previous turn, which loses its last words.
-    """
-    earlier = [exchange for exchange in _exchanges(log) if exchange.turn_id != turn_id]
+    """What came before the turn `turn_id` and after the last remembered one."""
+    exchanges = _exchanges(cuts.conversation(log), path_of)
+    earlier = [exchange for exchange in exchanges if exchange.turn_id != turn_id]
     missed: list[_Exchange] = []
     while earlier and earlier[-1].turn_id not in remembered:
         missed.append(earlier.pop())
     if missed:
         return Recap(_history(missed[::-1]), rebuilt=any(item.answered for item in missed))
-    if cut_off and earlier:
+    if earlier and earlier[-1].cut_off:
         seen = "".join(earlier[-1].prose)[-_CUT_OFF_CHARACTERS:]
         note = "Your last turn was cut off by a crash, and a command may not have finished."
         return Recap(f"{note} The user last read:\n<reply>\n{seen}\n</reply>" if seen else note)
@@ -61,8 +66,8 @@ def _history(missed: list[_Exchange]) -> str:
     )
 
 
-def _exchanges(log: Sequence[events.Event]) -> list[_Exchange]:
-    """One for each of the user's turns, with the engine's own turns that followed it."""
+def _exchanges(log: Sequence[events.Event], path_of: PathOf) -> list[_Exchange]:
+    """One for each of the user's turns since the last clearing, with the engine's own after it."""
     exchanges: list[_Exchange] = []
     asked = prose_id = ""
     nested: set[str] = set()
@@ -70,9 +75,16 @@ def _exchanges(log: Sequence[events.Event]) -> list[_Exchange]:
     for event in log:
         match event:
             case events.UserMessage():
-                asked = event.text
+                attached = (f"Attached: {path_of(file)}" for file in event.attachments)
+                asked = "\n".join([event.text, *attached])
             case events.TurnStarted(origin="user"):
                 exchanges.append(_Exchange(event.turn_id, [f"User: {asked}"]))
+            case events.ContextCleared():
+                exchanges = []
+            case _ if not exchanges:
+                pass
+            case events.TurnEnded() if event.turn_id == exchanges[-1].turn_id:
+                exchanges[-1].cut_off = was_cut_off(event)
             case events.Text() if event.message_id not in withdrawn:
                 if event.message_id != prose_id:
                     prose_id = event.message_id

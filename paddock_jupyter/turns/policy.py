@@ -39,12 +39,16 @@ _SIMPLE_COMMAND = re.compile(r"([\w./-]+)(?: +([a-z][\w-]*)(?= |\Z))?(?: [^;&|<>
 
 @dataclass(frozen=True)
 class Scope:
-    """`private` are the places that hold Paddock's data and the user's keys. No path has links."""
+    """`private` are the places that hold Paddock's data and the user's keys. No path has links.
+
+    `attached` are the folders of the files that the user gave to this chat.
+    """
 
     folder: Path
     private: Sequence[Path]
     dont_ask: bool
     grants: Collection[str]
+    attached: Collection[Path] = ()
 
 
 @dataclass(frozen=True)
@@ -101,6 +105,8 @@ def _file_concern(action: Action, paths: Sequence[Path], scope: Scope) -> Concer
 
 
 def _why_guarded(action: Action, path: Path, scope: Scope) -> str | None:
+    if action.kind != "edit" and any(map(path.is_relative_to, scope.attached)):
+        return None
     if not path.is_relative_to(scope.folder):
         return "This is outside the chat's folder."
     parts = [part.lower() for part in path.relative_to(scope.folder).parts]

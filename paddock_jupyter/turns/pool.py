@@ -88,6 +88,14 @@ class Pool:
             chat.users -= 1
             chat.last_busy = time.monotonic()
 
+    @asynccontextmanager
+    async def locked(self, chat_id: str) -> AsyncIterator[Runner]:
+        """The runner of a chat that exists, with its lock held."""
+        await self._log.get(chat_id)
+        async with self.runner(chat_id) as runner, runner.lock:
+            await self._log.get(chat_id)
+            yield runner
+
     def runners(self) -> list[Runner]:
         return [chat.runner for chat in self._loaded.values()]
 

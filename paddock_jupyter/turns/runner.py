@@ -2,12 +2,12 @@
 
 import asyncio
 import logging
-from collections.abc import Coroutine
+from collections.abc import Callable, Coroutine
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
+from uuid import uuid4
 
-from paddock_jupyter.chats.log import ChatLog
 from paddock_jupyter.chats.state import ChatState, fold
 from paddock_jupyter.chats.writer import ChatWriter
 from paddock_jupyter.engines import seam
@@ -15,10 +15,11 @@ from paddock_jupyter.projects.catalog import Projects, Workplace
 from paddock_jupyter.protocol import events
 from paddock_jupyter.protocol.base import Failure, Outcome
 from paddock_jupyter.protocol.errors import PaddockError
-from paddock_jupyter.turns import boundaries, handoff
+from paddock_jupyter.turns import boundaries
 from paddock_jupyter.turns.gate import Gate
 from paddock_jupyter.turns.link import EngineLink
 from paddock_jupyter.turns.policy import CREDENTIALS
+from paddock_jupyter.turns.prompts import Order, Prompter
 
 _STOP_SECONDS = 4
 
@@ -37,9 +38,10 @@ class Runner:
         gate: Gate,
         tag: str,
         *,
-        log: ChatLog,
+        prompter: Prompter,
         projects: Projects,
         engine: seam.Engine,
+        on_completed: Callable[[ChatState], None],
     ) -> None:
         self.writer = writer
         self.gate = gate
@@ -47,9 +49,10 @@ class Runner:
         # Why the chat cannot go on, such as a full disk. The pool then unloads it.
         self.broken: Failure | None = None
         self._tag = tag
-        self._log = log
+        self._prompter = prompter
         self._projects = projects
         self._engine = engine
+        self._on_completed = on_completed
         self._link: EngineLink | None = None
         self._undelivered: str | None = None
         self._stopping: asyncio.Task[None] | None = None
@@ -67,19 +70,28 @@ class Runner:
     def is_busy(self) -> bool:
         return self.state.status != "idle" or bool(self.state.background or self._tasks)
 
-    async def warm(self, place: Workplace) -> None:
+    async def warm(self, place: Workplace) -> EngineLink | None:
         async with self.lock:
-            if not self.is_busy:
-                await self._link_for(place)
+            return self._link if self.is_busy or self.state.deleted else await self._link_for(place)
 
     async def commit(self, *news: events.Event) -> None:
         """Store events and, if they open a turn for the user, run it. Needs `lock`."""
-        before = self.state
+        earlier = self.state
         await self.writer.append(*news)
-        for event in news:
+        for index, event in enumerate(news):
             if isinstance(event, events.UserMessage):
-                turn_id = self._undelivered = self.state.open_turns[-1]
-                self._spawn(self._deliver(turn_id, event.text, before))
+                turn_id, before = self.state.open_turns[-1], fold(earlier, *news[:index])
+                self._start(Order(turn_id, before, event.text, tuple(event.attachments)))
+
+    async def compact(self, instructions: str) -> None:
+        """Open a turn that compacts the context. Needs `lock`."""
+        order = Order(str(uuid4()), self.state, instructions, compact=True)
+        await self.writer.append(events.TurnStarted(turn_id=order.turn_id, origin="compaction"))
+        self._start(order)
+
+    async def end_engine(self) -> None:
+        """With its background tasks, so that its memory stands still. Needs `lock`."""
+        await self._drop_engine("stopped")
 
     async def stop(self) -> None:
         """Returns once the turn and its commands have ended."""
@@ -106,37 +118,35 @@ class Runner:
             task.cancel()
         await asyncio.gather(*self._tasks, return_exceptions=True)
 
-    async def _deliver(self, turn_id: str, text: str, before: ChatState) -> None:
+    def _start(self, order: Order) -> None:
+        self._undelivered = order.turn_id
+        self._spawn(self._deliver(order))
+
+    async def _deliver(self, order: Order) -> None:
         """A Stop may take the turn back at any await here, until the prompt is on its way."""
         try:
-            place = await self._projects.workplace(before.id, self.state.project_id)
+            place = await self._projects.workplace(self.state.id, self.state.project_id)
             async with self.lock:
-                if self._undelivered != turn_id:
+                if self._undelivered != order.turn_id:
                     return
                 link = await self._link_for(place)
             session = await link.session()
-            recap = await self._recap(session, turn_id, before)
+            recap = await self._prompter.recap(order, session)
             async with self.lock:
-                if self._undelivered != turn_id or self.gate.shut:
+                if self._undelivered != order.turn_id or self.gate.shut:
                     return
                 if recap.rebuilt:
                     await self.writer.append(events.Marker(kind="memory_rebuilt"))
                 self._undelivered = None
-            await session.prompt(seam.Prompt(turn_id, text, recap.text, self.state.model))
-        except (seam.EngineError, PaddockError) as error:
+            await session.prompt(self._prompter.prompt(order, recap))
+        except PaddockError as error:
             async with self.lock:
-                await self._finish(seam.TurnFinished(turn_id, "failed", _failure(error)))
-
-    async def _recap(self, session: seam.Session, turn_id: str, before: ChatState) -> handoff.Recap:
-        remembered = await session.remembered_turns()
-        previous, cut_off = before.last_user_turn, before.last_user_turn_cut_off
-        if previous is None or (previous in remembered and not cut_off):
-            return handoff.Recap()
-        log = await self._log.events(before.id)
-        return await asyncio.to_thread(handoff.recap, log, turn_id, remembered, cut_off=cut_off)
+                await self._finish(seam.TurnFinished(order.turn_id, "failed", _failure(error)))
 
     async def _link_for(self, place: Workplace) -> EngineLink:
-        spec = seam.SessionSpec(self.state.id, place.folder, place.trusted, self._tag, CREDENTIALS)
+        spec = seam.SessionSpec(
+            self.state.memory, place.folder, place.trusted, self._tag, CREDENTIALS
+        )
         if self._link and (self._link.spec != spec or self._link.failed):
             await self._close_link()
             await self.writer.append(*boundaries.lost_background(self.state))
@@ -178,11 +188,13 @@ class Runner:
             model=turn.model,
             billing=turn.billing,
         )
-        after = fold(self.state, ended)
+        before, after = self.state, fold(self.state, ended)
         due = [item for item in after.queue if item.id not in after.held]
         goes_on = due and not after.open_turns
         # One write, so that the chat is never idle between a turn and the queue that follows it.
         await self.commit(ended, *(boundaries.opening_from_queue(due) if goes_on else []))
+        if after.completed_turns > before.completed_turns:
+            self._on_completed(after)
         if turn.failure and turn.failure.cause == "sign_in":
             # A process keeps the credentials that it started with.
             await self._drop_engine("failed", turn.failure)

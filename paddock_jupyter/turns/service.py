@@ -1,21 +1,18 @@
-"""What a client can do to a chat. Each command is checked whole before anything is stored."""
+"""Talking with a chat's agent. Each command is checked whole before anything is stored."""
 
 from contextlib import suppress
 
+from paddock_jupyter.chats.attachments import Attachments
 from paddock_jupyter.chats.log import ChatLog
 from paddock_jupyter.chats.state import ChatState
 from paddock_jupyter.engines.seam import Engine, EngineError
 from paddock_jupyter.projects.catalog import Projects
 from paddock_jupyter.protocol import commands, events
-from paddock_jupyter.protocol.errors import (
-    ConflictError,
-    ForbiddenError,
-    NotFoundError,
-    TooLargeError,
-    UnavailableError,
-)
-from paddock_jupyter.protocol.resources import Project, ServerOptions
-from paddock_jupyter.turns import boundaries
+from paddock_jupyter.protocol.base import Attachment
+from paddock_jupyter.protocol.errors import ConflictError, NotFoundError, TooLargeError
+from paddock_jupyter.protocol.resources import Project, QueuedMessage, ServerOptions, SlashCommand
+from paddock_jupyter.turns import boundaries, rules
+from paddock_jupyter.turns.history import History
 from paddock_jupyter.turns.pool import Pool
 
 _MAX_QUEUED = 100
@@ -23,32 +20,49 @@ _MAX_QUEUED = 100
 
 class Turns:
     def __init__(
-        self, pool: Pool, log: ChatLog, projects: Projects, engine: Engine, options: ServerOptions
+        self,
+        pool: Pool,
+        *,
+        log: ChatLog,
+        projects: Projects,
+        attachments: Attachments,
+        history: History,
+        engine: Engine,
+        options: ServerOptions,
     ) -> None:
         self._pool = pool
         self._log = log
         self._projects = projects
+        self._attachments = attachments
+        self._history = history
         self._engine = engine
         self._options = options
+        self._spent_before_beginning: dict[str, list[events.Usage]] = {}
 
     async def send(self, chat_id: str, message: commands.SendMessage) -> ChatState:
-        self._check_size(message.text)
-        self._check_dont_ask(message.dont_ask)
-        await self._check_runnable(await self._log.find(chat_id), message.project_id)
+        rules.check_size(message.text, self._options)
+        rules.check_settings(message, self._options)
+        files = await self._attachments.for_message(message.attachments)
+        find = self._log.get if message.replaces else self._log.find
+        await self._check_runnable(await find(chat_id), message.project_id)
         async with self._pool.runner(chat_id) as runner:
             # A message that follows a Stop starts a turn. It does not join the held queue.
             await runner.after_stop()
             async with runner.lock:
-                if not await self._log.has_message(chat_id, message.id):
-                    await runner.commit(*_accept(runner.state, message))
+                if await self._log.has_message(chat_id, message.id):
+                    return runner.state
+                rules.check_in_use(runner.state)
+                cut = await self._history.cut(runner, message.replaces) if message.replaces else []
+                await runner.commit(*cut, *self._accept(runner.state, message, files))
                 return runner.state
 
-    async def change(self, chat_id: str, change: commands.ChangeChat) -> ChatState:
-        self._check_dont_ask(change.dont_ask)
-        await self._log.get(chat_id)
+    async def count_usage(self, chat_id: str, usage: events.Usage) -> None:
+        """For a call outside any turn. A chat that has not begun gets it when it does."""
         async with self._pool.runner(chat_id) as runner, runner.lock:
-            await runner.commit(*_changes(runner.state, change.model, change.dont_ask))
-            return runner.state
+            if runner.state.exists:
+                await runner.commit(usage)
+            else:
+                self._spent_before_beginning.setdefault(chat_id, []).append(usage)
 
     async def stop(self, chat_id: str) -> ChatState:
         await self._log.get(chat_id)
@@ -59,9 +73,8 @@ class Turns:
     async def answer(
         self, chat_id: str, request_id: str, reply: commands.AnswerRequest
     ) -> ChatState:
-        self._check_size(reply.reason + "".join(reply.answers))
-        await self._log.get(chat_id)
-        async with self._pool.runner(chat_id) as runner, runner.lock:
+        rules.check_size(reply.reason + "".join(reply.answers), self._options)
+        async with self._pool.locked(chat_id) as runner:
             if runner.gate.is_waiting(request_id):
                 await runner.gate.answer(request_id, reply)
                 return runner.state
@@ -71,19 +84,26 @@ class Turns:
         raise NotFoundError(f"This chat has no request {request_id}.")
 
     async def edit_queued(self, chat_id: str, message_id: str, text: str) -> ChatState:
-        self._check_size(text)
-        return await self._alter_queue(
-            chat_id, events.MessageQueued(message_id=message_id, text=text)
-        )
+        rules.check_size(text, self._options)
+        async with self._pool.locked(chat_id) as runner:
+            files = _queued(runner.state, message_id).attachments
+            await runner.commit(
+                events.MessageQueued(message_id=message_id, text=text, attachments=files)
+            )
+            return runner.state
 
     async def remove_queued(self, chat_id: str, message_id: str) -> ChatState:
-        return await self._alter_queue(chat_id, events.MessageUnqueued(message_id=message_id))
+        async with self._pool.locked(chat_id) as runner:
+            _queued(runner.state, message_id)
+            await runner.commit(events.MessageUnqueued(message_id=message_id))
+            return runner.state
 
     async def send_queue(self, chat_id: str) -> ChatState:
         await self._check_runnable(await self._log.get(chat_id), None)
         async with self._pool.runner(chat_id) as runner:
             await runner.after_stop()
             async with runner.lock:
+                rules.check_in_use(runner.state)
                 if runner.state.queue and not runner.state.open_turns:
                     await runner.commit(*boundaries.opening_from_queue(runner.state.queue))
                 return runner.state
@@ -97,76 +117,56 @@ class Turns:
                 await runner.distrust(place.folder)
         return project
 
-    async def warm(self, chat_id: str, path: str | None) -> None:
+    async def warm(self, chat_id: str, path: str | None) -> list[SlashCommand]:
         """Start the chat's engine ahead of a message, if that is free of trouble."""
         state = await self._log.find(chat_id)
-        if state.exists or path is None:
-            place = await self._projects.workplace(chat_id, state.project_id)
-        else:
-            place = await self._projects.workplace_at(path)
+        rules.check_in_use(state)
+        place = await self._projects.workplace_to_be(state, path)
         if (await self._engine.status()).problem is None:
-            with suppress(ConflictError):
+            with suppress(ConflictError, EngineError):
                 async with self._pool.runner(chat_id, ask_holder=False) as runner:
-                    await runner.warm(place)
-
-    async def _alter_queue(
-        self, chat_id: str, event: events.MessageQueued | events.MessageUnqueued
-    ) -> ChatState:
-        await self._log.get(chat_id)
-        async with self._pool.runner(chat_id) as runner, runner.lock:
-            if all(item.id != event.message_id for item in runner.state.queue):
-                raise NotFoundError("That message is not in the queue. It may have been sent.")
-            await runner.commit(event)
-            return runner.state
+                    link = await runner.warm(place)
+                if link:
+                    return await (await link.session()).commands()
+        return []
 
     async def _check_runnable(self, state: ChatState, project_id: str | None) -> None:
+        rules.check_in_use(state)
         if state.exists:
             if project_id not in (None, state.project_id):
-                raise ConflictError("project_id: this chat began elsewhere, and stays there.")
+                raise ConflictError("project_id: this chat belongs elsewhere, and stays there.")
             project_id = state.project_id
         await self._projects.workplace(state.id, project_id)
-        try:
-            await self._engine.check()
-        except EngineError as error:
-            raise UnavailableError(str(error)) from error
+        await self._engine.check()
 
-    def _check_size(self, text: str) -> None:
-        size, limit = len(text.encode()), self._options.max_message_bytes
-        if size > limit:
-            raise TooLargeError(
-                f"The message is {size:,} bytes, and the limit is {limit:,}. "
-                "Put long text in a file, and name the file."
-            )
-
-    def _check_dont_ask(self, wanted: bool | None) -> None:
-        if wanted and not self._options.allow_dont_ask:
-            raise ForbiddenError("“Don't ask” is turned off on this server (allow_dont_ask).")
-
-
-def _accept(state: ChatState, message: commands.SendMessage) -> list[events.Event]:
-    if not state.exists:
-        created = events.ChatCreated(
-            project_id=message.project_id,
-            engine=message.engine or "claude",
-            access=message.access or "edit",
-            model=message.model,
-            dont_ask=bool(message.dont_ask),
-        )
-        return [created, *boundaries.opening(message.id, message.text)]
-    changes = _changes(state, message.model, message.dont_ask)
-    if not state.open_turns:
-        return [*changes, *boundaries.opening(message.id, message.text)]
-    if len(state.queue) >= _MAX_QUEUED:
-        raise TooLargeError(f"The queue is full: it holds at most {_MAX_QUEUED} messages.")
-    return [*changes, events.MessageQueued(message_id=message.id, text=message.text)]
+    def _accept(
+        self, state: ChatState, message: commands.SendMessage, files: list[Attachment]
+    ) -> list[events.Event]:
+        opening = boundaries.opening(message.id, message.text, files)
+        if not state.exists:
+            return [_created(message), *self._spent_before_beginning.pop(state.id, []), *opening]
+        changes = rules.setting_changes(state, message)
+        if not state.open_turns:
+            return [*changes, *opening]
+        if len(state.queue) >= _MAX_QUEUED:
+            raise TooLargeError(f"The queue is full: it holds at most {_MAX_QUEUED} messages.")
+        queued = events.MessageQueued(message_id=message.id, text=message.text, attachments=files)
+        return [*changes, queued]
 
 
-def _changes(state: ChatState, model: str | None, dont_ask: bool | None) -> list[events.Event]:
-    changes: list[events.Event] = []
-    if model is not None and model != state.model:
-        if state.open_turns:
-            raise ConflictError("The model can change only between turns.")
-        changes.append(events.ModelChanged(model=model))
-    if dont_ask is not None and dont_ask != state.dont_ask:
-        changes.append(events.DontAskChanged(dont_ask=dont_ask))
-    return changes
+def _created(message: commands.SendMessage) -> events.ChatCreated:
+    return events.ChatCreated(
+        project_id=message.project_id,
+        engine=message.engine or "claude",
+        access=message.access or "edit",
+        model=message.model,
+        effort=message.effort,
+        dont_ask=bool(message.dont_ask),
+    )
+
+
+def _queued(state: ChatState, message_id: str) -> QueuedMessage:
+    for item in state.queue:
+        if item.id == message_id:
+            return item
+    raise NotFoundError("That message is not in the queue. It may have been sent.")

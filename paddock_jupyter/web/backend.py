@@ -1,30 +1,50 @@
 """What the routes and the socket call."""
 
-from collections.abc import Awaitable, Callable
+import asyncio
 from dataclasses import dataclass
 
+from paddock_jupyter.automation.asides import Asides
+from paddock_jupyter.chats.attachments import Attachments
 from paddock_jupyter.chats.log import ChatLog
+from paddock_jupyter.chats.pages import Pages
+from paddock_jupyter.chats.reads import Reads
+from paddock_jupyter.chats.search import Search
 from paddock_jupyter.chats.state import ChatState
+from paddock_jupyter.engines.seam import Engine
 from paddock_jupyter.projects.catalog import Projects
 from paddock_jupyter.protocol.errors import NotFoundError
-from paddock_jupyter.protocol.resources import Chat, EngineStatus, ServerOptions
+from paddock_jupyter.protocol.resources import Chat, ServerOptions
+from paddock_jupyter.turns.forks import Forks
+from paddock_jupyter.turns.history import History
+from paddock_jupyter.turns.housekeeping import Housekeeping
 from paddock_jupyter.turns.service import Turns
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Backend:
     log: ChatLog
+    pages: Pages
+    search: Search
+    reads: Reads
+    attachments: Attachments
     projects: Projects
     turns: Turns
-    engine_status: Callable[[], Awaitable[EngineStatus]]
+    history: History
+    forks: Forks
+    housekeeping: Housekeeping
+    asides: Asides
+    engine: Engine
     options: ServerOptions
 
     async def chats(self) -> list[Chat]:
         """Scratch chats, and those of the projects under this server's root."""
         states = await self.log.all()
         ours = {None, *(project.id for project in await self.projects.all())}
-        return [state.public() for state in states if state.project_id in ours]
+        return await asyncio.to_thread(list, (s.public() for s in states if s.project_id in ours))
+
+    async def is_ours(self, state: ChatState) -> bool:
+        return not state.project_id or await self.projects.find(state.project_id) is not None
 
     async def check_ours(self, state: ChatState) -> None:
-        if state.project_id and await self.projects.find(state.project_id) is None:
+        if not await self.is_ours(state):
             raise NotFoundError("This chat's project is outside this server's root.")

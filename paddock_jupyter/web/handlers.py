@@ -1,13 +1,15 @@
-"""The two Tornado handlers.
+"""The Tornado handlers.
 
 This module loads with Jupyter, so it imports little: the routes load at the first request.
 """
 
 import asyncio
 import json
+import re
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
+from urllib.parse import quote
 
 from jupyter_core.utils import ensure_async
 from jupyter_server.auth.decorator import ws_authenticated
@@ -18,6 +20,7 @@ from tornado.iostream import StreamClosedError
 from tornado.websocket import WebSocketClosedError, WebSocketHandler
 
 from paddock_jupyter.protocol.errors import PaddockError
+from paddock_jupyter.web.exchange import Download, Stream
 
 if TYPE_CHECKING:
     from paddock_jupyter.web.backend import Backend
@@ -32,6 +35,12 @@ async def _authorise(handler: JupyterHandler) -> None:
         handler.authorizer.is_authorized(handler, user, "execute", "paddock")
     ):
         raise web.HTTPError(403, "You need the permission “execute” on the resource “paddock”.")
+
+
+def _reader(handler: JupyterHandler) -> str:
+    """Without a real identity, Jupyter makes up a new name for each browser. Those share one."""
+    name: str = handler.current_user.username
+    return "" if re.fullmatch("[0-9a-f]{32}", name) else name
 
 
 class RouteHandler(APIHandler):
@@ -52,8 +61,7 @@ class RouteHandler(APIHandler):
             backend = await self._backend()
             await self._reply(backend, path)
         except PaddockError as error:
-            self.set_status(error.status)
-            self.finish(json.dumps({"message": str(error)}))
+            self._refuse(error)
 
     post = put = patch = delete = get
 
@@ -61,6 +69,13 @@ class RouteHandler(APIHandler):
         # Only a stream is given up. A command runs to its end though nobody waits for it.
         if self._streaming:
             self._streaming.cancel()
+
+    def _refuse(self, error: PaddockError) -> None:
+        self.set_status(error.status)
+        self.finish(json.dumps({"message": str(error)}))
+
+    def _body(self) -> bytes:
+        return self.request.body
 
     async def _reply(self, backend: "Backend", path: str) -> None:
         from paddock_jupyter.web import routes
@@ -70,12 +85,24 @@ class RouteHandler(APIHandler):
             for name in self.request.query_arguments
         }
         reply = await routes.dispatch(
-            backend, self.request.method or "", path, query, self.request.body
+            backend, self.request.method or "", path, query, self._body(), _reader(self)
         )
         self.set_header("Cache-Control", "no-store")
         if isinstance(reply, str):
             self.finish(reply)
-            return
+        elif isinstance(reply, Download):
+            self._send_file(reply)
+        else:
+            await self._stream(reply)
+
+    def _send_file(self, file: Download) -> None:
+        name = quote(file.name, safe="")
+        self.set_header("Content-Disposition", f"attachment; filename*=UTF-8''{name}")
+        self.set_header("Content-Security-Policy", "sandbox; default-src 'none'")
+        self.set_header("X-Content-Type-Options", "nosniff")
+        self.finish(file.content, set_content_type=file.media_type)
+
+    async def _stream(self, reply: Stream) -> None:
         self._streaming = asyncio.current_task()
         self.set_header("Content-Type", "application/x-ndjson")
         self.set_header("X-Accel-Buffering", "no")
@@ -87,6 +114,40 @@ class RouteHandler(APIHandler):
                     await self.flush()
         finally:
             await reply.aclose()
+
+
+@web.stream_request_body
+class UploadHandler(RouteHandler):
+    """Refuses a stranger's file, or one that is too large, before it has arrived."""
+
+    async def prepare(self) -> None:  # type: ignore[override]
+        await super().prepare()
+        self._received = bytearray()
+        if self.request.method == "OPTIONS":
+            return
+        if self.current_user is None:
+            raise web.HTTPError(403)
+        await _authorise(self)
+        declared = self.request.headers.get("Content-Length", "")
+        await self._check_size(int(declared) if declared.isdecimal() else 0)
+
+    async def data_received(self, chunk: bytes) -> None:
+        if not self._finished:
+            self._received += chunk
+            await self._check_size(len(self._received))
+
+    def on_connection_close(self) -> None:
+        # Tornado's own ends the wait for a body that will never be whole.
+        web.RequestHandler.on_connection_close(self)
+
+    async def _check_size(self, size: int) -> None:
+        try:
+            (await self._backend()).attachments.check_size(size)
+        except PaddockError as error:
+            self._refuse(error)
+
+    def _body(self) -> bytes:
+        return bytes(self._received)
 
 
 class SocketHandler(WebSocketMixin, WebSocketHandler, JupyterHandler):
@@ -124,6 +185,6 @@ class SocketHandler(WebSocketMixin, WebSocketHandler, JupyterHandler):
             backend = await self._backend()
             from paddock_jupyter.web.subscriber import Subscriber
 
-            await Subscriber(backend, self.write_message).serve(self._received)
+            await Subscriber(backend, _reader(self), self.write_message).serve(self._received)
         except PaddockError as error:
             await self.write_message(json.dumps({"type": "refused", "message": str(error)}))

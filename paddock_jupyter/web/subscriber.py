@@ -8,7 +8,6 @@ from paddock_jupyter.chats.state import ChatState
 from paddock_jupyter.chats.writer import now_ms
 from paddock_jupyter.protocol import frames
 from paddock_jupyter.protocol.commands import Watch
-from paddock_jupyter.protocol.errors import NotFoundError
 from paddock_jupyter.web.backend import Backend
 
 # Lets a browser notice a dead link, and keeps a proxy from dropping a quiet one.
@@ -18,17 +17,22 @@ _HEARTBEAT_SECONDS = 15
 class Subscriber:
     """Each frame is awaited before the next is read, so nothing piles up for a slow client."""
 
-    def __init__(self, backend: Backend, send: Callable[[str], Awaitable[None]]) -> None:
+    def __init__(
+        self, backend: Backend, reader: str, send: Callable[[str], Awaitable[None]]
+    ) -> None:
         self._backend = backend
+        self._reader = reader
         self._send = send
         self._changed: dict[str, ChatState] = {}
+        self._read: dict[str, int] = {}
         self._has_changes = asyncio.Event()
         self._watches: dict[str, asyncio.Task[None]] = {}
 
     async def serve(self, received: asyncio.Queue[str | bytes]) -> None:
         """Runs until cancelled, or raises the first error."""
+        log, reads = self._backend.log, self._backend.reads
         try:
-            with self._backend.log.listening(self._note_change):
+            with log.listening(self._note_change), reads.listening(self._reader, self._note_read):
                 await self._greet()
                 async with asyncio.TaskGroup() as tasks:
                     tasks.create_task(self._send_changes())
@@ -38,15 +42,23 @@ class Subscriber:
             raise errors.exceptions[0] from None
 
     async def _greet(self) -> None:
-        chats, projects = await self._backend.chats(), await self._backend.projects.all()
-        options = self._backend.options
-        hello = frames.Hello(now=now_ms(), options=options, chats=chats, projects=projects)
+        hello = frames.Hello(
+            chats=await self._backend.chats(),
+            projects=await self._backend.projects.all(),
+            reads=await self._backend.reads.of(self._reader),
+            options=self._backend.options,
+            now=now_ms(),
+        )
         await self._send(await asyncio.to_thread(hello.to_json))
 
     def _note_change(self, chat_id: str, state: ChatState | None) -> None:
         if state:
             self._changed[chat_id] = state
             self._has_changes.set()
+
+    def _note_read(self, chat_id: str, seq: int) -> None:
+        self._read[chat_id] = seq
+        self._has_changes.set()
 
     async def _send_changes(self) -> None:
         while True:
@@ -56,12 +68,17 @@ class Subscriber:
                 await self._send(frames.Heartbeat().to_json())
             self._has_changes.clear()
             while self._changed:
-                _, state = self._changed.popitem()
-                project_id = state.project_id
-                project = await self._backend.projects.find(project_id) if project_id else None
-                if project or project_id is None:
-                    change = frames.ChatChanged(chat=state.public(), project=project)
-                    await self._send(change.to_json())
+                await self._send_chat(self._changed.popitem()[1])
+            while self._read:
+                chat_id, seq = self._read.popitem()
+                await self._send(frames.Read(chat_id=chat_id, seq=seq).to_json())
+
+    async def _send_chat(self, state: ChatState) -> None:
+        project = await self._backend.projects.find(state.project_id) if state.project_id else None
+        if state.deleted:
+            await self._send(frames.ChatDeleted(chat_id=state.id).to_json())
+        elif project or state.project_id is None:
+            await self._send(frames.ChatChanged(chat=state.public(), project=project).to_json())
 
     def _watch(self, watch: Watch, tasks: asyncio.TaskGroup) -> None:
         if earlier := self._watches.pop(watch.chat_id, None):
@@ -72,14 +89,21 @@ class Subscriber:
 
     async def _follow(self, chat_id: str, after: int) -> None:
         log = self._backend.log
-        try:
-            await self._backend.check_ours(await log.find(chat_id))
-        except NotFoundError:
+        if not await self._backend.is_ours(await log.find(chat_id)):
             return
-        if after and not await log.has_event(chat_id, after):
-            await self._send(frames.Diverged(chat_id=chat_id).to_json())
-            after = 0
-        async with aclosing(log.follow(chat_id, after, until_idle=False)) as pages:
+        if after and await log.has_event(chat_id, after):
+            await self._send_until_reverted(chat_id, after)
+        while True:
+            after = (await log.find(chat_id)).seq
+            await self._send(await self._backend.pages.latest(chat_id, after))
+            await self._send_until_reverted(chat_id, after)
+
+    async def _send_until_reverted(self, chat_id: str, after: int) -> None:
+        async with aclosing(self._backend.log.follow(chat_id, after, until_idle=False)) as pages:
             async for lines in pages:
-                await self._send(frames.events_frame(chat_id, after, (line.json for line in lines)))
+                # A tool's input may look the same, which costs only a needless fresh start.
+                if any('"type":"reverted"' in line.json for line in lines):
+                    return
+                frame = frames.Events(chat_id=chat_id, after=after, events=[])
+                await self._send(frames.with_events(frame, (line.json for line in lines)))
                 after = lines[-1].seq

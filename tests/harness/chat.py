@@ -1,4 +1,5 @@
 import json
+import re
 from uuid import uuid4
 
 from harness.waiting import until
@@ -58,6 +59,47 @@ class Chat:
 
     def stop(self):
         return self.server.json("POST", f"{self.path}/stop")
+
+    def do(self, action, **body):
+        return self.server.json("POST", f"{self.path}/{action}", body)
+
+    def fork(self, words=None):
+        """At the message that holds the words, or whole."""
+        body = {"message_id": self.message_id(words)} if words else {}
+        return Chat(self.server, self.do("fork", **body)["id"], self.folder)
+
+    def revert(self, words):
+        return self.do("revert", message_id=self.message_id(words))
+
+    def compact(self):
+        before = self.get()["seq"]
+        self.do("compact")
+        return self.settle(after=before)
+
+    def message_id(self, words):
+        """Of the last message, the user's or the agent's, that holds the words."""
+        texts = {}
+        for event in self.events():
+            if event["type"] in ("user_message", "text"):
+                texts[event["message_id"]] = texts.get(event["message_id"], "") + event["text"]
+        return [message_id for message_id, text in texts.items() if words in text][-1]
+
+    def exchange(self, *names):
+        """A turn for each name, in which the user says "asked-NAME" and the agent "said-NAME"."""
+        for name in names:
+            prompt = self.server.model.script([{"text": f"said-{name}"}])
+            assert outcomes(self.ask(f"asked-{name} {prompt}")) == ["completed"]
+
+    def next_request(self):
+        """What the model is sent with one more message, as text."""
+        prompt = self.server.model.script([{"text": "ok"}])
+        events = self.ask(prompt)
+        assert (outcomes(events), of_type(events, "marker")) == (["completed"], [])
+        return self.server.model.heard(prompt)
+
+    def knows(self):
+        """The exchanges' words that the agent has in mind, in order."""
+        return " ".join(re.findall(r"(?:asked|said)-\w+", self.next_request()))
 
     def events(self, **query):
         response = self.server.http.get(f"{self.path}/events", params=query)

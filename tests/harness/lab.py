@@ -1,5 +1,6 @@
 """JupyterLab in a browser, and the panel in it."""
 
+import re
 from uuid import uuid4
 
 import nbformat
@@ -97,6 +98,7 @@ class Panel:
         self.log = root.get_by_role("log")
         self.chats = root.get_by_role("navigation", name="Chats")
         self.approval = root.get_by_role("group", name="Approval")
+        self.dialog = root.get_by_role("dialog")
         self.wait_until_ready()
 
     def wait_until_ready(self):
@@ -104,6 +106,34 @@ class Panel:
 
     def button(self, name):
         return self.root.get_by_role("button", name=name, exact=isinstance(name, str))
+
+    def show_list(self):
+        if not self.chats.is_visible():
+            self.button(re.compile("^Chat list")).click()
+        return self.chats
+
+    def row(self, title):
+        return self.chats.get_by_role("treeitem", name=re.compile(f"^{re.escape(title)}(,|$)"))
+
+    def open_chat(self, chat):
+        self.lab.command("paddock:open", chatId=chat.id)
+        expect(self.root.get_by_role("heading", level=2)).to_have_text(chat.get()["title"])
+
+    def said(self, words):
+        """The message, the user's or the agent's, that holds the words."""
+        return self.log.get_by_role("group", name=re.compile("^(You|Agent)$")).filter(
+            has_text=words
+        )
+
+    def attach(self, files):
+        """Picks files, given as names and bytes, and waits until they are uploaded."""
+        with self.page.expect_file_chooser() as chooser:
+            self.button("Attach files").click()
+        kind = "application/octet-stream"
+        picked = [{"name": name, "mimeType": kind, "buffer": data} for name, data in files.items()]
+        chooser.value.set_files(picked)
+        expect(self.button(f"Remove {next(iter(files))}")).to_be_visible()
+        expect(self.root.get_by_role("progressbar")).to_have_count(0)
 
     def send(self, text):
         self.message.fill(text)

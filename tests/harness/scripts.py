@@ -1,5 +1,6 @@
 """Writing scripts for the model, and reading what it was sent."""
 
+import base64
 import json
 import threading
 from uuid import uuid4
@@ -69,3 +70,8 @@ class HangUpOnce:
         if not self._done:
             self._done = True
             raise ConnectionError
+
+
+PNG = base64.b64decode(
+    "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg=="
+)

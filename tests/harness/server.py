@@ -38,7 +38,9 @@ def write_json(path, value):
 class Server:
     """A JupyterLab with a home of its own and an environment built from nothing."""
 
-    def __init__(self, folder, model, *options, env=None, python=sys.executable, base_url="/"):
+    def __init__(
+        self, folder, model, *options, env=None, python=sys.executable, base_url="/", titles=False
+    ):
         self.model = model
         self.home, self.root = folder / "home", folder / "root"
         self.root.mkdir(parents=True, exist_ok=True)
@@ -51,6 +53,7 @@ class Server:
         self.env |= env or {}
         self.launcher = [str(python), "-m", "jupyterlab"]
         self.options = [f"--ServerApp.base_url={base_url}", *QUIET_LAB, *options]
+        self.options += [f"--PaddockApp.generate_titles={titles}"]
         self.http = httpx.Client(
             base_url=f"{self.url}paddock/api/",
             headers={"Authorization": f"token {self.token}"},
@@ -126,6 +129,11 @@ class Server:
         response = self.http.request(method, path, json=body)
         assert response.status_code == 200, response.text
         return response.json()
+
+    def upload(self, name, content):
+        response = self.http.post("attachments", params={"name": name}, content=content)
+        assert response.status_code == 200, response.text
+        return response.json()["id"]
 
     def project(self, name=None):
         """A new folder, and its project's id."""

@@ -12,19 +12,19 @@ def turn(name, reply=None):
 
 def test_only_what_follows_the_last_remembered_turn_is_told():
     log = turn("a", "answer a") + turn("b", "answer b") + turn("c", "answer c") + turn("now")
-    told = recap(log, "now", {"b"}, cut_off=False)
+    told = recap(log, "now", {"b"}, path_of=None)
     assert told.rebuilt
     assert "<history>\nUser: question c\nYou: answer c\n</history>" in told.text
 
 
 def test_a_message_that_never_reached_the_engine_is_told_without_a_marker():
-    told = recap(turn("a") + turn("now"), "now", set(), cut_off=False)
+    told = recap(turn("a") + turn("now"), "now", set(), path_of=None)
     assert ("question a" in told.text, told.rebuilt) == (True, False)
 
 
 def test_a_history_too_long_keeps_its_end_and_says_so():
     log = [event for n in range(100) for event in turn(str(n), "x" * 10_000)] + turn("now")
-    text = recap(log, "now", set(), cut_off=False).text
+    text = recap(log, "now", set(), path_of=None).text
     assert len(text) < 301_000
     assert "left out" in text
     assert "question 99\n" in text

@@ -38,7 +38,7 @@ def test_lost_memory_is_rebuilt_from_the_log_once_and_marked(start_server, model
     first = model.script(say("The password is swordfish."))
     chat.ask(first)
     server.stop()
-    (server.data / "memory/claude" / f"{chat.id}.jsonl").write_bytes(b"\xff damaged")
+    (server.data / "memory/claude" / chat.id / f"{chat.id}.jsonl").write_bytes(b"\xff damaged")
     server.start()
     chat.ask("what was it?")
     last = model.script(say("Still here."))

@@ -27,7 +27,11 @@ def jp_server_config(tmp_path, model):
             "jpserver_extensions": {"paddock_jupyter": True},
             "authorizer_class": SwitchedAuthorizer,
         },
-        "PaddockApp": {"storage_dir": str(tmp_path / "paddock"), "max_message_bytes": 1000},
+        "PaddockApp": {
+            "storage_dir": str(tmp_path / "paddock"),
+            "max_message_bytes": 1000,
+            "generate_titles": False,
+        },
     }
     # An engine inherits this process's environment, so that is replaced whole.
     with mock.patch.dict(os.environ, model.clean_env(tmp_path / "clean-home"), clear=True):

@@ -7,10 +7,11 @@ import pytest
 from tornado.httpclient import HTTPClientError
 
 from harness.chat import new_id
-from harness.scripts import run
+from harness.scripts import run, say
 from paddock_jupyter.web.routes import ROUTES
 
-IDS = {"chat": new_id(), "message": new_id(), "request": new_id()}
+IDS = {"chat": new_id(), "message": new_id(), "request": new_id(), "attachment": new_id()}
+FIRST_MESSAGE = new_id()
 
 # In an order in which each succeeds.
 TABLE = [
@@ -19,7 +20,7 @@ TABLE = [
     ("GET", "panel/folder", None),
     ("GET", "panel/engine", None),
     ("POST", "panel/chats/{chat}/warm", {}),
-    ("POST", "chats/{chat}/messages", {"id": new_id(), "text": "ask me twice"}),
+    ("POST", "chats/{chat}/messages", {"id": FIRST_MESSAGE, "text": "ask me twice"}),
     ("GET", "chats", None),
     ("GET", "chats/{chat}", None),
     ("GET", "chats/{chat}/events", None),
@@ -30,6 +31,25 @@ TABLE = [
     ("POST", "chats/{chat}/requests/{request}", {"decision": "deny"}),
     ("POST", "chats/{chat}/stop", None),
     ("POST", "chats/{chat}/queue/send", None),
+    ("POST", "attachments", "content"),
+    ("GET", "attachments/{attachment}", None),
+    ("GET", "search", None),
+    ("GET", "chats/{chat}/export", None),
+    ("GET", "panel/chats/{chat}/files", None),
+    ("GET", "panel/chats/{chat}/page-before", None),
+    ("GET", "panel/chats/{chat}/page-at", None),
+    ("GET", "panel/chats/{chat}/terminal", None),
+    ("POST", "panel/chats/{chat}/read", {"seq": 1}),
+    ("POST", "panel/chats/{chat}/enhance", {"text": "enhance me"}),
+    ("POST", "chats/{chat}/fork", {}),
+    ("GET", "panel/chats/{chat}/tail/{message}", None),
+    ("POST", "chats/{chat}/revert", {"message_id": FIRST_MESSAGE}),
+    ("POST", "panel/chats/{chat}/restore", {"seq": 0}),
+    ("POST", "chats/{chat}/promote", {"path": "promoted"}),
+    ("POST", "chats/{chat}/clear", None),
+    ("POST", "chats/{chat}/compact", None),
+    ("POST", "chats/{chat}/reset", None),
+    ("DELETE", "chats/{chat}", None),
 ]
 
 
@@ -58,12 +78,22 @@ async def next_frame(socket, wanted):
 @pytest.mark.parametrize("by", ["token", "cookie"])
 async def test_allowed(by, fetch, connect, log_in, jp_auth_header, model):
     model.scripts["ask me twice"] = [run("true"), run("true")]
+    model.aside_replies["enhance me"] = say("Goal")
     headers = jp_auth_header if by == "token" else await log_in()
     socket, ids = await connect(headers), dict(IDS)
     assert json.loads(await socket.read_message())["type"] == "hello"
+    reply = {}
     for method, path, body in TABLE:
-        response = await fetch(method, path.format(**ids), body, headers)
+        body = {"seq": reply["seq"]} if path.endswith("restore") else body
+        response = await fetch(method, f"{path.format(**ids)}?name=a.txt", body, headers)
         assert response.code == 200, (method, path, response.body)
+        reply = json.loads(response.body) if method == "POST" else {}
+        if path == "attachments":
+            ids["attachment"] = reply["id"]
+        if path.endswith("fork"):
+            ids["message"] = FIRST_MESSAGE
+        if path.endswith("compact"):
+            await fetch("GET", f"chats/{ids['chat']}/events?follow=1")
         if path.endswith("messages"):
             await fetch(method, path.format(**ids), {"id": ids["message"], "text": "queued"})
             frame = await next_frame(socket, lambda frame: frame.get("chat", {}).get("pending"))

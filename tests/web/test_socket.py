@@ -1,5 +1,7 @@
 import json
 
+from jupyter_server.auth import User
+
 from harness.chat import new_id, outcomes, prose
 from harness.scripts import say
 
@@ -34,11 +36,11 @@ async def test_a_socket_replays_from_a_number_and_goes_on_live(fetch, connect, m
     stored = (await fetch("GET", f"chats/{chat_id}/events")).body
     assert before + after == list(map(json.loads, stored.splitlines()))
     assert prose(before + after) == "one two three four"
-    assert "diverged" not in types
+    assert "latest" not in types
 
     # A client that is ahead of the log is told so, and given the whole.
     again, types = await read_until(await watch(connect, chat_id, 9999), outcomes)
-    assert (again, "diverged" in types) == (before + after, True)
+    assert (again, "latest" in types) == (before + after, True)
 
 
 async def test_a_malformed_frame_is_refused_with_its_cause(connect):
@@ -48,3 +50,28 @@ async def test_a_malformed_frame_is_refused_with_its_cause(connect):
     assert refusal == {"type": "refused", "message": "chat_id: must be a UUID"}
     assert await socket.read_message() is None
     socket.close()
+
+
+async def test_read_state_is_each_users_own_and_shared_where_there_is_no_identity(
+    fetch, connect, jp_serverapp, monkeypatch
+):
+    chat_id = new_id()
+    await fetch("POST", f"chats/{chat_id}/messages", {"id": new_id(), "text": "hello"})
+
+    async def reads_after_marking(*seqs):
+        for seq in seqs:
+            await fetch("POST", f"panel/chats/{chat_id}/read", {"seq": seq})
+        socket = await connect()
+        hello = json.loads(await socket.read_message())
+        socket.close()
+        return hello["reads"]
+
+    def log_in_as(name):
+        provider = jp_serverapp.identity_provider
+        monkeypatch.setattr(provider, "generate_anonymous_user", lambda _: User(name))
+
+    assert await reads_after_marking(2) == {chat_id: 2}
+    log_in_as("owner")
+    assert await reads_after_marking(3, None) == {chat_id: -1}
+    log_in_as("visitor")
+    assert await reads_after_marking() == {}

@@ -1,6 +1,8 @@
-import { useEffect } from "react";
+import { useEffect, useRef } from "react";
 import { ChatList } from "../features/chat-list/ChatList";
 import { Composer } from "../features/composer/Composer";
+import { DropZone } from "../features/composer/DropZone";
+import { HistoryDialog } from "../features/history/Dialogs";
 import { Meter } from "../features/meter/Meter";
 import { EngineNotice } from "../features/notices/EngineNotice";
 import { ConnectionNotice, DemoBanner, ErrorNotice } from "../features/notices/Notices";
@@ -8,9 +10,11 @@ import { TrustNotice } from "../features/project/TrustNotice";
 import { Thread } from "../features/transcript/Thread";
 import { useChatId, useHasBegun, usePanel, useServer, useView } from "../state/hooks";
 import { watchChat } from "../state/server";
-import { freeChatId, rememberChat } from "../state/view";
+import { freeChatId, leaveChat, rememberChat } from "../state/view";
 import { Header } from "./Header";
+import { ListColumn } from "./ListColumn";
 import css from "./paddockApp.module.css";
+import { useLooking } from "./useLooking";
 import { Welcome } from "./Welcome";
 
 export function Panel() {
@@ -19,8 +23,14 @@ export function Panel() {
   const hasBegun = useHasBegun();
   const isLoaded = useServer((state) => state.options !== null);
   const drawerOpen = useView((state) => state.drawerOpen);
+  const isDeleted = useServer((state) => chatId in state.deleted);
+  const conversation = useRef<HTMLDivElement>(null);
 
+  useLooking(conversation);
   useEffect(() => watchChat(chatId), [chatId]);
+  useEffect(() => {
+    if (isDeleted) leaveChat(view);
+  }, [view, isDeleted]);
   useEffect(() => {
     if (!isLoaded) return;
     rememberChat(name, hasBegun ? chatId : null);
@@ -35,10 +45,11 @@ export function Panel() {
       onKeyDown={(event) => event.key === "Escape" && view.setState({ drawerOpen: false })}
     >
       <Header />
-      <div className={css.chats}>
+      <ListColumn>
         <ChatList />
-      </div>
-      <div className={css.conversation}>
+        <div className={css.drawerNotices}>{drawerOpen && <ErrorNotice />}</div>
+      </ListColumn>
+      <div ref={conversation} className={css.conversation}>
         <DemoBanner />
         {hasBegun ? <Thread key={chatId} /> : <Welcome />}
         <div className={css.foot}>
@@ -46,11 +57,13 @@ export function Panel() {
             <ConnectionNotice />
             <EngineNotice />
             <TrustNotice />
-            <ErrorNotice />
+            {!drawerOpen && <ErrorNotice />}
           </div>
           <Composer status={<Meter />} />
         </div>
+        <DropZone target={conversation} />
       </div>
+      <HistoryDialog />
     </div>
   );
 }

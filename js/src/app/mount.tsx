@@ -1,10 +1,11 @@
 // The one module that every host loads.
 import { createRoot } from "react-dom/client";
 import type { Mount } from "../client/host";
+import { notifyThrough } from "../state/attention";
 import { PanelContext } from "../state/hooks";
 import { resumeSending } from "../state/outbox";
 import { connect } from "../state/server";
-import { createView, openChat, requestFocus } from "../state/view";
+import { createView, openChat, requestFocus, startChat } from "../state/view";
 import { isolateFromNotebook } from "./isolate";
 import { Panel } from "./Panel";
 import css from "./paddockApp.module.css";
@@ -18,6 +19,7 @@ export const mount: Mount = (element, options) => {
 
   connect(life.signal);
   resumeSending();
+  notifyThrough(options.host, life.signal);
   const view = createView(options, life.signal);
   const root = createRoot(box);
   root.render(
@@ -27,6 +29,7 @@ export const mount: Mount = (element, options) => {
   );
   return {
     openChat: (chatId) => openChat(view, chatId, "linked"),
+    startChat: () => startChat(view),
     focus: () => requestFocus(view),
     unmount() {
       root.unmount();

@@ -1,3 +1,15 @@
+/** A file whose size is known before it is read. */
+export interface Incoming {
+  name: string;
+  size: number;
+  read(): Promise<Blob>;
+}
+
+export interface DropListener {
+  hover(isOver: boolean): void;
+  drop(files: Promise<Incoming[]>): void;
+}
+
 /** What only JupyterLab can do for the panel. Where there is no such thing, a member is missing. */
 export interface Host {
   /** The folders in the user's view, from the Jupyter root, the most telling first. */
@@ -7,6 +19,10 @@ export interface Host {
   openPath?(path: string): Promise<void>;
   openTerminal?(command: string): Promise<void>;
   openTab?(chatId: string): void;
+  /** For files that are dragged from Lab's file browser. Ends when `signal` aborts. */
+  watchDrops?(target: HTMLElement, listener: DropListener, signal: AbortSignal): void;
+  /** Offers to open the chat. Returns the function that takes the notification back. */
+  notify?(message: string, chatId: string, needsUser: boolean): () => void;
 }
 
 export interface MountOptions {
@@ -19,6 +35,7 @@ export interface MountOptions {
 
 export interface MountedPanel {
   openChat(chatId: string): void;
+  startChat(): void;
   focus(): void;
   unmount(): void;
 }

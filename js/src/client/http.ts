@@ -9,31 +9,53 @@ export class Unreachable extends Error {
 }
 
 const TIMEOUT_MS = 30_000;
+// For what copies a chat's files, which may be large.
+const COPY_TIMEOUT_MS = 600_000;
 
-async function call<Reply>(method: string, path: string, body?: object): Promise<Reply> {
-  const response = await fetch(serverUrl(`paddock/api/${path}`), {
+function request(method: string, path: string, body?: object, timeoutMs = TIMEOUT_MS) {
+  return fetch(serverUrl(`paddock/api/${path}`), {
     method,
-    headers: headers(),
+    headers: { "Content-Type": "application/json", ...credentials() },
     body: body && JSON.stringify(body),
-    signal: AbortSignal.timeout(TIMEOUT_MS),
+    signal: AbortSignal.timeout(timeoutMs),
   }).catch(() => null);
-  const reply = await response?.json().catch(() => null);
-  if (response?.ok && reply) return reply;
-  if (typeof reply?.message === "string") throw new Error(reply.message);
-  if (response && response.status >= 400 && response.status < 500) {
-    throw new Error(`The server refused the request (HTTP ${response.status}). Reload the page.`);
-  }
-  throw new Unreachable();
 }
 
-function headers(): Headers {
-  const headers = new Headers({ "Content-Type": "application/json" });
+async function call<Reply>(...parts: Parameters<typeof request>): Promise<Reply> {
+  const response = await request(...parts);
+  const reply = await response?.json().catch(() => null);
+  if (response?.ok && reply) return reply;
+  throw refusal(response?.status, reply);
+}
+
+async function fetchFile(path: string): Promise<Blob> {
+  const response = await request("GET", path, undefined, COPY_TIMEOUT_MS);
+  if (response?.ok) return response.blob();
+  throw refusal(response?.status, await response?.json().catch(() => null));
+}
+
+export function refusal(status: number | undefined, reply: { message?: unknown } | null): Error {
+  if (typeof reply?.message === "string") return new Error(reply.message);
+  if (status === 413) return new Error("A proxy in front of Jupyter refused it as too large.");
+  if (status && status >= 400 && status < 500) {
+    return new Error(`The server refused the request (HTTP ${status}). Reload the page.`);
+  }
+  return new Unreachable();
+}
+
+export function credentials(): Record<string, string> {
   const { token } = pageConfig();
-  if (token) headers.set("Authorization", `token ${token}`);
   // Read each time, since a Hub replaces this cookie.
   const xsrf = document.cookie.match(/(?:^|; )_xsrf=([^;]*)/)?.[1];
-  if (xsrf) headers.set("X-XSRFToken", xsrf);
-  return headers;
+  return {
+    ...(token && { Authorization: `token ${token}` }),
+    ...(xsrf && { "X-XSRFToken": xsrf }),
+  };
+}
+
+function query(values: Record<string, string | number | null>): string {
+  const given = Object.entries(values).filter(([, value]) => value !== null);
+  return `?${new URLSearchParams(given.map(([name, value]) => [name, String(value)]))}`;
 }
 
 export const api = {
@@ -49,10 +71,40 @@ export const api = {
     call<wire.Chat>("PATCH", `chats/${chat}/queue/${message}`, body),
   removeQueued: (chat: string, message: string) =>
     call<wire.Chat>("DELETE", `chats/${chat}/queue/${message}`),
+  remove: (chat: string) => call("DELETE", `chats/${chat}`),
+  fork: (chat: string, body: wire.ForkChat) =>
+    call<wire.Chat>("POST", `chats/${chat}/fork`, body, COPY_TIMEOUT_MS),
+  revert: (chat: string, body: wire.RevertChat) =>
+    call<wire.Chat>("POST", `chats/${chat}/revert`, body),
+  clear: (chat: string) => call<wire.Chat>("POST", `chats/${chat}/clear`),
+  compact: (chat: string, body: wire.CompactChat = {}) =>
+    call<wire.Chat>("POST", `chats/${chat}/compact`, body),
+  reset: (chat: string) => call<wire.Chat>("POST", `chats/${chat}/reset`),
+  promote: (chat: string, body: wire.PromoteChat) =>
+    call<wire.Chat>("POST", `chats/${chat}/promote`, body, COPY_TIMEOUT_MS),
+  exported: (chat: string, format: "md" | "ipynb") =>
+    fetchFile(`chats/${chat}/export${query({ format })}`),
+  attachment: (id: string) => fetchFile(`attachments/${id}`),
+  search: (q: string, limit: number) =>
+    call<wire.SearchHits>("GET", `search${query({ q, limit })}`),
   engine: () => call<wire.EngineStatus>("GET", "panel/engine"),
-  folder: (path: string) =>
-    call<wire.Folder>("GET", `panel/folder?${new URLSearchParams({ path })}`),
-  warm: (chat: string, body: wire.WarmChat) => call("POST", `panel/chats/${chat}/warm`, body),
+  folder: (path: string) => call<wire.Folder>("GET", `panel/folder${query({ path })}`),
+  warm: (chat: string, body: wire.WarmChat) =>
+    call<wire.SlashCommands>("POST", `panel/chats/${chat}/warm`, body),
+  files: (chat: string, path: string | null) =>
+    call<wire.FileList>("GET", `panel/chats/${chat}/files${query({ path })}`),
+  enhance: (chat: string, body: wire.Enhance) =>
+    call<wire.PlainText>("POST", `panel/chats/${chat}/enhance`, body),
+  pageBefore: (chat: string, after: number, through: number) =>
+    call<wire.Page>("GET", `panel/chats/${chat}/page-before${query({ after, through })}`),
+  pageAt: (chat: string, seq: number, through: number) =>
+    call<wire.Page>("GET", `panel/chats/${chat}/page-at${query({ seq, through })}`),
+  tail: (chat: string, message: string) =>
+    call<wire.Tail>("GET", `panel/chats/${chat}/tail/${message}`),
+  restore: (chat: string, body: wire.RestoreTail) =>
+    call<wire.Chat>("POST", `panel/chats/${chat}/restore`, body, COPY_TIMEOUT_MS),
+  markRead: (chat: string, body: wire.MarkRead) => call("POST", `panel/chats/${chat}/read`, body),
+  terminalCommand: (chat: string) => call<wire.PlainText>("GET", `panel/chats/${chat}/terminal`),
   locate: (chat: string, body: wire.LocateFiles) =>
     call<wire.LocatedFiles>("POST", `panel/chats/${chat}/locate`, body),
 };

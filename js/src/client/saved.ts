@@ -29,3 +29,6 @@ function key(name: string): string {
 
 export const inBrowser = new Saved(() => localStorage);
 export const inTab = new Saved(() => sessionStorage);
+
+/** Set while some chat is answering, so that the next load of Lab listens for its end. */
+export const AWAITS_NEWS = "awaits-news";

@@ -32,6 +32,10 @@ export class PanelWidget extends Widget {
     (await this.load(chatId))?.openChat(chatId);
   }
 
+  async startChat(): Promise<void> {
+    (await this.load())?.startChat();
+  }
+
   override dispose(): void {
     void this.panel?.then((panel) => panel?.unmount());
     super.dispose();
@@ -55,7 +59,7 @@ export class PanelWidget extends Widget {
     void this.load().then((panel) => panel?.focus());
   }
 
-  private load(chatId?: string): Promise<MountedPanel | null> {
+  load(chatId?: string): Promise<MountedPanel | null> {
     const options = { name: this.place, inline: false, chatId };
     this.panel ??= loadPanel(this.node, { ...options, host: this.host() });
     return this.panel;

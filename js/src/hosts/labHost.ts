@@ -1,9 +1,15 @@
 import type { JupyterFrontEnd } from "@jupyterlab/application";
+import { Notification } from "@jupyterlab/apputils";
 import type { IDocumentWidget } from "@jupyterlab/docregistry";
 import type { IDefaultFileBrowser } from "@jupyterlab/filebrowser";
 import type { Host } from "../client/host";
+import { watchDrops } from "./labDrops";
 
+export const OPEN = "paddock:open";
 export const OPEN_TAB = "paddock:open-tab";
+
+// Lab's toasts lie over the sidebar's composer. The notification stays in Lab's own list.
+const TOAST_MS = 5000;
 
 /** `element` is an inline panel's, whose own notebook counts as the open one. */
 export function labHost(
@@ -47,6 +53,13 @@ export function labHost(
       const { type } = await serviceManager.contents.get(path, { content: false });
       const command = type === "directory" ? "filebrowser:go-to-path" : "docmanager:open";
       await commands.execute(command, { path });
+    },
+    watchDrops: (...parts) => watchDrops(serviceManager.contents, ...parts),
+    notify(message, chatId, needsUser) {
+      const open = { label: "Open", callback: () => void commands.execute(OPEN, { chatId }) };
+      const options = { autoClose: TOAST_MS, actions: [open] };
+      const id = Notification.emit(message, needsUser ? "warning" : "default", options);
+      return () => Notification.dismiss(id);
     },
     openTerminal: serviceManager.terminals.isAvailable() ? openTerminal : undefined,
     openTab: commands.hasCommand(OPEN_TAB)

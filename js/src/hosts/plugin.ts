@@ -9,11 +9,12 @@ import { IDefaultFileBrowser } from "@jupyterlab/filebrowser";
 import type { Host } from "../client/host";
 import { isId } from "../client/ids";
 import { LINK_PARAMETER, pageConfig } from "../client/page";
-import { labHost, OPEN_TAB } from "./labHost";
+import { AWAITS_NEWS, inBrowser } from "../client/saved";
+import { labHost, OPEN, OPEN_TAB } from "./labHost";
 import { shared } from "./load";
 import { PanelWidget } from "./PanelWidget";
 
-const OPEN = "paddock:open";
+const NEW_CHAT = "paddock:new-chat";
 const CHAT_ARGUMENT = { args: { type: "object", properties: { chatId: { type: "string" } } } };
 
 // Read as the module loads, before Lab rewrites the address.
@@ -30,7 +31,7 @@ function activate(
   shared.paddockHostFor = (element) => labHost(app, browser, element);
 
   addSidebar(app, restorer, host);
-  palette?.addItem({ command: OPEN, category: "Paddock" });
+  for (const command of [OPEN, NEW_CHAT]) palette?.addItem({ command, category: "Paddock" });
   // Notebook 7 has no tabs.
   if (labShell) {
     addTab(app, restorer, host);
@@ -49,6 +50,12 @@ function addSidebar(app: JupyterFrontEnd, restorer: ILayoutRestorer | null, host
     describedBy: CHAT_ARGUMENT,
     execute: ({ chatId }) => show(app, sidebar, chatId),
   });
+  app.commands.addCommand(NEW_CHAT, {
+    label: "New Paddock Chat",
+    describedBy: { args: { type: "object", properties: {} } },
+    execute: () => show(app, sidebar, null).then(() => sidebar.startChat()),
+  });
+  if (inBrowser.get(AWAITS_NEWS)) void app.restored.then(() => sidebar.load());
 }
 
 function addTab(app: JupyterFrontEnd, restorer: ILayoutRestorer | null, host: () => Host) {

@@ -7,21 +7,45 @@ export interface AnswerRequest {
   answers?: Array<string>;
 }
 
+export interface Archived {
+  seq: number;
+  at: number;
+  type: "archived";
+  archived: boolean;
+}
+
+export interface Attachment {
+  id: string;
+  name: string;
+  size: number;
+  image_type: string | null;
+}
+
 export interface ChangeChat {
   model?: string | null;
+  effort?: "low" | "medium" | "high" | "max" | null;
   dont_ask?: boolean | null;
+  title?: string | null;
+  starred?: boolean | null;
+  archived?: boolean | null;
 }
 
 export interface Chat {
   id: string;
   seq: number;
+  news_seq: number;
   title: string;
+  first_message: string;
   project_id: string | null;
   parent_id: string | null;
   engine: "claude";
   access: "edit";
   model: string | null;
+  effort: "low" | "medium" | "high" | "max" | null;
   dont_ask: boolean;
+  starred: boolean;
+  archived: boolean;
+  retired: boolean;
   status: "idle" | "running" | "waiting";
   context: Context | null;
   total_tokens: number;
@@ -48,7 +72,13 @@ export interface ChatCreated {
   engine: "claude";
   access: "edit";
   model: string | null;
+  effort: "low" | "medium" | "high" | "max" | null;
   dont_ask: boolean;
+}
+
+export interface ChatDeleted {
+  type: "deleted";
+  chat_id: string;
 }
 
 export interface Choice {
@@ -56,9 +86,21 @@ export interface Choice {
   description: string;
 }
 
+export interface CompactChat {
+  instructions?: string;
+}
+
 export interface Context {
   tokens: number;
   window: number;
+}
+
+export interface ContextCleared {
+  seq: number;
+  at: number;
+  memory_id: string;
+  earlier_memory_id: string;
+  type: "context_cleared";
 }
 
 export interface ContextMeasured {
@@ -68,11 +110,6 @@ export interface ContextMeasured {
   tokens: number;
   window: number | null;
   model: string;
-}
-
-export interface Diverged {
-  type: "diverged";
-  chat_id: string;
 }
 
 export interface DontAskChanged {
@@ -86,11 +123,22 @@ export interface EditQueued {
   text: string;
 }
 
+export interface EffortChanged {
+  seq: number;
+  at: number;
+  type: "effort_changed";
+  effort: "low" | "medium" | "high" | "max";
+}
+
 export interface EngineStatus {
   problem: Failure | null;
   login_command: string | null;
   billing: "subscription" | "api_key" | "cloud" | null;
   models: Array<ModelChoice>;
+}
+
+export interface Enhance {
+  text: string;
 }
 
 export interface Events {
@@ -106,10 +154,27 @@ export interface Failure {
   remedy: string;
 }
 
+export interface FileList {
+  paths: string;
+  is_cut: boolean;
+}
+
 export interface Folder {
   path: string;
   trusted: boolean;
   agent_settings: Array<string>;
+}
+
+export interface ForkChat {
+  message_id?: string | null;
+}
+
+export interface Forked {
+  seq: number;
+  at: number;
+  type: "forked";
+  parent_id: string;
+  context: Context | null;
 }
 
 export interface Grant {
@@ -127,6 +192,14 @@ export interface Hello {
   options: ServerOptions;
   chats: Array<Chat>;
   projects: Array<Project>;
+  reads: Record<string, number>;
+}
+
+export interface Latest {
+  type: "latest";
+  chat_id: string;
+  after: number;
+  events: Array<ChatEvent>;
 }
 
 export interface LocateFiles {
@@ -135,6 +208,10 @@ export interface LocateFiles {
 
 export interface LocatedFiles {
   paths: Record<string, string>;
+}
+
+export interface MarkRead {
+  seq: number | null;
 }
 
 export interface Marker {
@@ -150,6 +227,7 @@ export interface MessageQueued {
   type: "message_queued";
   message_id: string;
   text: string;
+  attachments: Array<Attachment>;
 }
 
 export interface MessageUnqueued {
@@ -178,9 +256,19 @@ export interface OpenProject {
   trusted?: boolean | null;
 }
 
+export interface Page {
+  after: number;
+  through: number;
+  events: Array<ChatEvent>;
+}
+
 export interface PendingRequest {
   id: string;
   kind: "approval" | "question";
+}
+
+export interface PlainText {
+  text: string;
 }
 
 export interface Project {
@@ -188,6 +276,17 @@ export interface Project {
   path: string;
   name: string;
   trusted: boolean;
+}
+
+export interface PromoteChat {
+  path: string;
+}
+
+export interface Promoted {
+  seq: number;
+  at: number;
+  type: "promoted";
+  project_id: string;
 }
 
 export interface Question {
@@ -199,6 +298,13 @@ export interface Question {
 export interface QueuedMessage {
   id: string;
   text: string;
+  attachments: Array<Attachment>;
+}
+
+export interface Read {
+  type: "read";
+  chat_id: string;
+  seq: number;
 }
 
 export interface Refused {
@@ -229,6 +335,16 @@ export interface RequestOpened {
   questions: Array<Question>;
 }
 
+export interface RestoreTail {
+  seq: number;
+}
+
+export interface Retired {
+  seq: number;
+  at: number;
+  type: "retired";
+}
+
 export interface Retrying {
   seq: number;
   at: number;
@@ -238,20 +354,73 @@ export interface Retrying {
   cause: string;
 }
 
+export interface RevertChat {
+  message_id: string;
+}
+
+export interface Reverted {
+  seq: number;
+  at: number;
+  memory_id: string;
+  earlier_memory_id: string;
+  type: "reverted";
+  after: number;
+  spared: Array<number>;
+  messages: number;
+  tool_calls: number;
+  context: Context | null;
+}
+
+export interface SearchHit {
+  chat_id: string;
+  message_id: string;
+  seq: number;
+  before: string;
+  match: string;
+  after: string;
+}
+
+export interface SearchHits {
+  hits: Array<SearchHit>;
+  has_more: boolean;
+}
+
 export interface SendMessage {
+  model?: string | null;
+  effort?: "low" | "medium" | "high" | "max" | null;
+  dont_ask?: boolean | null;
   id: string;
   text: string;
+  attachments?: Array<string>;
+  replaces?: string | null;
   project_id?: string | null;
   access?: "edit" | null;
   engine?: "claude" | null;
-  model?: string | null;
-  dont_ask?: boolean | null;
 }
 
 export interface ServerOptions {
   demo: boolean;
   allow_dont_ask: boolean;
   max_message_bytes: number;
+  max_attachments: number;
+  max_attachment_bytes: number;
+}
+
+export interface SlashCommand {
+  name: string;
+  description: string;
+  argument_hint: string;
+}
+
+export interface SlashCommands {
+  commands: Array<SlashCommand>;
+}
+
+export interface Starred {
+  seq: number;
+  at: number;
+  type: "starred";
+  starred: boolean;
 }
 
 export interface SubagentNote {
@@ -261,6 +430,11 @@ export interface SubagentNote {
   parent_call_id: string;
   thinking: boolean;
   text: string;
+}
+
+export interface Tail {
+  messages: number;
+  tool_calls: number;
 }
 
 export interface Text {
@@ -277,6 +451,13 @@ export interface Thinking {
   type: "thinking";
   message_id: string;
   text: string;
+}
+
+export interface Titled {
+  seq: number;
+  at: number;
+  type: "titled";
+  title: string;
 }
 
 export interface TodoChange {
@@ -335,7 +516,7 @@ export interface TurnStarted {
   at: number;
   type: "turn_started";
   turn_id: string;
-  origin: "user" | "engine";
+  origin: "user" | "engine" | "compaction";
 }
 
 export interface Usage {
@@ -344,6 +525,7 @@ export interface Usage {
   type: "usage";
   tokens: number;
   cost_usd: number;
+  purpose: "turn" | "title" | "enhance";
 }
 
 export interface UserMessage {
@@ -352,6 +534,7 @@ export interface UserMessage {
   type: "user_message";
   message_id: string;
   text: string;
+  attachments: Array<Attachment>;
 }
 
 export interface WarmChat {
@@ -373,6 +556,7 @@ export interface Withdrawn {
 export type ChatEvent =
   | ChatCreated
   | ModelChanged
+  | EffortChanged
   | DontAskChanged
   | MessageQueued
   | MessageUnqueued
@@ -391,12 +575,22 @@ export type ChatEvent =
   | Retrying
   | ContextMeasured
   | Usage
-  | Marker;
+  | Marker
+  | ContextCleared
+  | Reverted
+  | Forked
+  | Promoted
+  | Retired
+  | Titled
+  | Starred
+  | Archived;
 
 export type Frame =
   | Hello
   | ChatChanged
+  | ChatDeleted
+  | Read
   | Events
-  | Diverged
+  | Latest
   | Heartbeat
   | Refused;

@@ -3,11 +3,13 @@ import { createContext, useContext, useSyncExternalStore } from "react";
 import { useStore } from "zustand";
 import { useShallow } from "zustand/react/shallow";
 import type { MountOptions } from "../client/host";
-import { messageOf } from "../client/http";
 import type { Chat } from "../protocol/generated";
+import { useNow } from "../ui/useNow";
+import { type Command, reporting, run } from "./commands";
+import { UNBEGUN } from "./drafts";
 import { homeOf } from "./folders";
-import { inOrder, type Outgoing, outbox, outgoing } from "./outbox";
-import { noteChat, type ServerState, server, transcriptOf } from "./server";
+import { type Outgoing, outbox, outgoing } from "./outbox";
+import { type ServerState, server, transcriptOf } from "./server";
 import type { Transcript } from "./transcript";
 import type { View, ViewState } from "./view";
 
@@ -47,9 +49,13 @@ export function useChatField<Name extends keyof Chat>(name: Name): Chat[Name] | 
   return useServer((state) => state.chats[chatId]?.[name]);
 }
 
+export const OlderPage = createContext<Transcript | null>(null);
+
+/** The chat's latest turns or, inside an `OlderPage`, that page's. */
 export function useTranscript<Part>(select: (transcript: Transcript) => Part): Part {
   const chatId = useChatId();
-  return useServer((state) => select(transcriptOf(state, chatId)));
+  const page = useContext(OlderPage);
+  return useServer((state) => select(page ?? transcriptOf(state, chatId)));
 }
 
 function watchServerAndOutbox(changed: () => void): () => void {
@@ -100,17 +106,23 @@ export function useFolder(): string | null {
 }
 
 /** Runs a command on the panel's chat, and shows its error. Resolves to whether it worked. */
-export function useCommand(): (command: (chatId: string) => Promise<Chat>) => Promise<boolean> {
+export function useCommand(): (command: Command) => Promise<boolean> {
   const { view } = usePanel();
-  return async (command) => {
-    const { chatId } = view.getState();
-    view.setState({ error: null });
-    try {
-      noteChat(await inOrder(chatId, () => command(chatId)));
-      return true;
-    } catch (error) {
-      view.setState({ error: messageOf(error) });
-      return false;
-    }
-  };
+  return async (command) => (await reporting(view, run(view.getState().chatId, command))) !== null;
+}
+
+/** Whether the chat's history and settings can change now. */
+export function useIsSettled(): boolean {
+  const isRunning = useIsRunning();
+  return !useChatField("retired") && !isRunning;
+}
+
+export function useDraftKey(): string {
+  const chatId = useChatId();
+  return useHasBegun() ? chatId : UNBEGUN;
+}
+
+/** The server's time, redrawn every so often. */
+export function useServerTime(everyMs: number): number {
+  return useNow(everyMs) + useServer((state) => state.clockOffset);
 }

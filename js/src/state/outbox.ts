@@ -3,20 +3,25 @@ import { createStore } from "zustand";
 import { api, messageOf, Unreachable } from "../client/http";
 import { newId } from "../client/ids";
 import { inTab } from "../client/saved";
-import { restoreDraft, UNBEGUN } from "./drafts";
+import type { Attachment, ChangeChat } from "../protocol/generated";
+import { beginEdit, restoreDraft, UNBEGUN } from "./drafts";
 import { checkEngine, noteChat, noteProject, server, transcriptOf } from "./server";
 
 /** How a chat begins. `folder` is a path from the Jupyter root, or null for scratch. */
 export interface Beginning {
   folder: string | null;
-  model: string | null;
-  dontAsk: boolean;
+  settings: NewChatSettings;
 }
+
+export type NewChatSettings = Pick<ChangeChat, "model" | "effort" | "dont_ask">;
 
 export interface Outgoing {
   chatId: string;
   id: string;
   text: string;
+  files: Attachment[];
+  /** The id of the message that this one is an edit of. */
+  replaces?: string;
   beginning: Beginning | null;
   /** Typed by the user, and so given back to the composer if it cannot be sent. */
   typed: boolean;
@@ -34,6 +39,8 @@ const RETRY_DELAYS_MS = [200, 600, 1500];
 
 export const outbox = createStore<Outbox>(() => ({ sending: [], sent: [], failed: {} }));
 
+// By message, the chat's last event when the server acknowledged it.
+const acknowledgedAt = new Map<string, number>();
 let resumed = false;
 const waiting: Array<(nothing: null) => void> = [];
 const lines = new Map<string, Promise<unknown>>();
@@ -48,8 +55,12 @@ export function inOrder<Result>(chatId: string, command: () => Promise<Result>):
 export function send(message: Omit<Outgoing, "id">): void {
   // A message whose acknowledgement was lost may have arrived. Under its old id, it counts once.
   const failed = outbox.getState().failed[message.chatId];
-  const isRetry = failed?.text === message.text && !isAccepted(failed);
+  const isRetry = failed && contentOf(failed) === contentOf(message) && !isAccepted(failed);
   enqueue({ ...message, id: isRetry ? failed.id : newId() });
+}
+
+function contentOf({ text, files, replaces }: Omit<Outgoing, "id">): string {
+  return JSON.stringify([text, files, replaces]);
 }
 
 /** The user's messages to a chat that its transcript does not have yet. */
@@ -99,20 +110,23 @@ async function deliver(message: Outgoing): Promise<void> {
 }
 
 function giveBack(message: Outgoing, cause: string): void {
-  const { chatId } = message;
-  if (message.typed) restoreDraft(server.getState().chats[chatId] ? chatId : UNBEGUN, message.text);
+  const { chatId, text, files, replaces, typed } = message;
+  if (replaces) beginEdit(chatId, { message_id: replaces, text, attachments: files });
+  else if (typed) restoreDraft(server.getState().chats[chatId] ? chatId : UNBEGUN, text, files);
   outbox.setState(({ failed }) => ({ failed: { ...failed, [chatId]: { ...message, cause } } }));
 }
 
-async function post({ chatId, id, text, beginning }: Outgoing): Promise<void> {
+async function post({ chatId, id, text, files, replaces, beginning }: Outgoing): Promise<void> {
   const engine = server.getState().engine ?? (await Promise.race([checkEngine(), hurried()]));
   if (engine?.problem) throw new Error(engine.problem.message);
   const settings = beginning && {
     project_id: beginning.folder === null ? null : await projectAt(beginning.folder),
-    model: beginning.model,
-    dont_ask: beginning.dontAsk,
+    ...beginning.settings,
   };
-  noteChat(await api.send(chatId, { id, text, ...settings }));
+  const attachments = files.map((file) => file.id);
+  const chat = await api.send(chatId, { id, text, attachments, replaces, ...settings });
+  acknowledgedAt.set(id, chat.seq);
+  noteChat(chat);
 }
 
 async function projectAt(path: string): Promise<string> {
@@ -135,7 +149,9 @@ async function withRetries(attempt: () => Promise<void>): Promise<void> {
 }
 
 function isAccepted({ chatId, id }: Outgoing): boolean {
-  return id in transcriptOf(server.getState(), chatId).accepted;
+  const { accepted, seq } = transcriptOf(server.getState(), chatId);
+  // Its event may lie in an older page by now, or may have been reverted.
+  return id in accepted || seq >= (acknowledgedAt.get(id) ?? Number.POSITIVE_INFINITY);
 }
 
 function forgetAccepted(): void {

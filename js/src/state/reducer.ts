@@ -66,16 +66,28 @@ function apply(transcript: Transcript, event: wire.ChatEvent): void {
       if (turn) turn.retry = event;
       break;
     case "usage":
-      if (turn) turn.costUsd += event.cost_usd;
+      if (turn && event.purpose === "turn") turn.costUsd += event.cost_usd;
+      break;
+    case "context":
+      if (event.window) transcript.windows[event.model] = event.window;
+      if (turn) measure(turn, event);
       break;
     case "marker":
     case "model_changed":
+    case "effort_changed":
     case "dont_ask_changed":
+    case "context_cleared":
+    case "reverted":
+    case "forked":
+    case "promoted":
+    case "retired":
       addMarker(transcript, { kind: "marker", id: String(event.seq), event });
       break;
     case "chat_created":
     case "message_unqueued":
-    case "context":
+    case "titled":
+    case "starred":
+    case "archived":
       break;
     default:
       passOver(event);
@@ -102,7 +114,10 @@ function startTurn(transcript: Transcript, event: wire.TurnStarted): void {
   transcript.entries.splice(index, 0, {
     kind: "turn",
     id: event.turn_id,
+    origin: event.origin,
     message: transcript.nextMessage,
+    firstContext: null,
+    lastContext: null,
     items: [],
     retry: null,
     ending: null,
@@ -182,9 +197,18 @@ function addProse(turn: Turn, event: wire.Text): void {
   if (last?.kind === "prose" && last.id === event.message_id) {
     last.text += event.text;
   } else if (event.text.trim()) {
-    addItem(turn, { kind: "prose", id: event.message_id, text: event.text }, event.at);
+    const { message_id: id, text, at } = event;
+    addItem(turn, { kind: "prose", id, text, at, context: turn.lastContext }, at);
   }
   noteActivity(turn, event.at);
+}
+
+/** A request's size is reported before its prose, during it or directly after it. */
+function measure(turn: Turn, event: wire.ContextMeasured): void {
+  turn.firstContext ??= event;
+  turn.lastContext = event;
+  const last = turn.items.at(-1);
+  if (last?.kind === "prose") last.context = event;
 }
 
 function addThinking(turn: Turn, event: wire.Thinking): void {

@@ -17,8 +17,13 @@ export interface ServerState {
   clockOffset: number;
   chats: Record<string, wire.Chat>;
   projects: Record<string, wire.Project>;
-  /** Of the chats that some panel shows. */
+  deleted: Record<string, true>;
+  /** By chat, the last event that this user has read. */
+  reads: Record<string, number>;
+  /** The latest turns of the chats that some panel shows. */
   transcripts: Record<string, Transcript>;
+  /** Their older turns, as far as they are loaded, in order and perhaps with gaps between. */
+  pages: Record<string, Transcript[]>;
   engine: wire.EngineStatus | null;
 }
 
@@ -29,7 +34,10 @@ export const server = createStore<ServerState>(() => ({
   clockOffset: 0,
   chats: {},
   projects: {},
+  deleted: {},
+  reads: {},
   transcripts: {},
+  pages: {},
   engine: null,
 }));
 
@@ -63,8 +71,8 @@ export function watchChat(chatId: string): () => void {
     if (count(-1) > 0) return;
     watchers.delete(chatId);
     socket?.send({ chat_id: chatId, after: null });
-    const { [chatId]: _dropped, ...transcripts } = server.getState().transcripts;
-    server.setState({ transcripts });
+    const { transcripts, pages } = server.getState();
+    server.setState({ transcripts: without(transcripts, chatId), pages: without(pages, chatId) });
   };
 }
 
@@ -74,10 +82,20 @@ export function transcriptOf(state: ServerState, chatId: string): Transcript {
 
 /** A chat comes both in replies and over the socket, in either order. The later state wins. */
 export function noteChat(chat: wire.Chat): void {
-  const { chats } = server.getState();
-  if ((chats[chat.id]?.seq ?? -1) < chat.seq) {
+  const { chats, deleted } = server.getState();
+  if ((chats[chat.id]?.seq ?? -1) < chat.seq && !deleted[chat.id]) {
     server.setState({ chats: { ...chats, [chat.id]: chat } });
   }
+}
+
+export function noteDeleted(chatId: string): void {
+  const { chats, deleted } = server.getState();
+  server.setState({ chats: without(chats, chatId), deleted: { ...deleted, [chatId]: true } });
+}
+
+export function noteRead(chatId: string, seq: number): void {
+  const { reads } = server.getState();
+  if (reads[chatId] !== seq) server.setState({ reads: { ...reads, [chatId]: seq } });
 }
 
 export function noteProject(project: wire.Project): void {
@@ -120,14 +138,21 @@ function receive(frame: wire.Frame): void {
       if (frame.project) noteProject(frame.project);
       noteChat(frame.chat);
       break;
-    case "events": {
-      const before = transcriptOf(server.getState(), frame.chat_id);
-      // A frame from an earlier watch of this chat would leave a hole before it.
-      if (frame.after <= before.seq) setTranscript(frame.chat_id, reduce(before, frame.events));
+    case "deleted":
+      noteDeleted(frame.chat_id);
       break;
-    }
-    case "diverged":
-      setTranscript(frame.chat_id, EMPTY_TRANSCRIPT);
+    case "read":
+      noteRead(frame.chat_id, frame.seq);
+      break;
+    case "latest":
+      setTranscript(
+        frame.chat_id,
+        reduce({ ...EMPTY_TRANSCRIPT, after: frame.after }, frame.events),
+        [],
+      );
+      break;
+    case "events":
+      addEvents(frame);
       break;
     case "refused":
       server.setState({ refusal: frame.message });
@@ -149,13 +174,40 @@ function greet(hello: wire.Hello): void {
     clockOffset: hello.now - Date.now(),
     chats: byId(hello.chats),
     projects: byId(hello.projects),
+    reads: hello.reads,
   });
   for (const chatId of watchers.keys()) requestEvents(chatId);
   // The server may have been restarted with a key.
   if (server.getState().engine?.problem) void checkEngine();
 }
 
-function setTranscript(chatId: string, transcript: Transcript): void {
+function addEvents({ chat_id: chatId, after, events }: wire.Events): void {
+  const { transcripts, pages } = server.getState();
+  const before = transcripts[chatId];
+  // A frame from an earlier watch of this chat would leave a hole before it.
+  if (!before || after > before.seq) return;
+  const older = pages[chatId] ?? [];
+  const results = events.filter((event) => event.type === "tool_result");
+  const finished = older.map((page) => withLateResults(page, results));
+  const isSame = finished.every((page, index) => page === older[index]);
+  setTranscript(chatId, reduce(before, events), isSame ? older : finished);
+}
+
+/** A background call may end many turns after its own. */
+function withLateResults(page: Transcript, results: wire.ToolResult[]): Transcript {
+  const own = results.filter((result) => result.call_id in page.calls);
+  return own.length > 0 ? { ...reduce(page, own), seq: page.seq } : page;
+}
+
+function setTranscript(chatId: string, transcript: Transcript, older: Transcript[]): void {
   if (!watchers.has(chatId)) return;
-  server.setState(({ transcripts }) => ({ transcripts: { ...transcripts, [chatId]: transcript } }));
+  server.setState(({ transcripts, pages }) => ({
+    transcripts: { ...transcripts, [chatId]: transcript },
+    pages: { ...pages, [chatId]: older },
+  }));
+}
+
+function without<Value>(values: Record<string, Value>, key: string): Record<string, Value> {
+  const { [key]: _dropped, ...rest } = values;
+  return rest;
 }

@@ -36,12 +36,24 @@ export interface Prose {
   kind: "prose";
   id: string;
   text: string;
+  at: number;
+  /** Of the request that it answered. */
+  context: wire.ContextMeasured | null;
 }
 
 export interface Marker {
   kind: "marker";
   id: string;
-  event: wire.Marker | wire.ModelChanged | wire.DontAskChanged;
+  event:
+    | wire.Marker
+    | wire.ModelChanged
+    | wire.EffortChanged
+    | wire.DontAskChanged
+    | wire.ContextCleared
+    | wire.Reverted
+    | wire.Forked
+    | wire.Promoted
+    | wire.Retired;
 }
 
 /** A question or an expired approval. Other closed requests show on their tool call. */
@@ -57,8 +69,12 @@ export type Item = Work | Prose | Marker | ClosedRequest;
 export interface Turn {
   kind: "turn";
   id: string;
-  /** Null where the engine began the turn by itself. */
+  origin: wire.TurnStarted["origin"];
+  /** Null unless the user began the turn. */
   message: wire.UserMessage | null;
+  /** Of its first request and of its latest. */
+  firstContext: wire.ContextMeasured | null;
+  lastContext: wire.ContextMeasured | null;
   items: Item[];
   retry: wire.Retrying | null;
   ending: wire.TurnEnded | null;
@@ -67,7 +83,9 @@ export interface Turn {
   activeAt: number;
 }
 
+/** A run of whole turns: the events after the one numbered `after`, up to `seq`. */
 export interface Transcript {
+  after: number;
   seq: number;
   entries: Array<Turn | Marker>;
   calls: Record<string, Call>;
@@ -79,9 +97,12 @@ export interface Transcript {
   /** The ids of the user's messages that the server has, whether sent or queued. */
   accepted: Record<string, true>;
   nextMessage: wire.UserMessage | null;
+  /** By model. The engine reports a window only at the end of a turn. */
+  windows: Record<string, number>;
 }
 
 export const EMPTY_TRANSCRIPT: Transcript = {
+  after: 0,
   seq: 0,
   entries: [],
   calls: {},
@@ -91,4 +112,5 @@ export const EMPTY_TRANSCRIPT: Transcript = {
   todos: [],
   accepted: {},
   nextMessage: null,
+  windows: {},
 };

@@ -3,6 +3,11 @@ import { createStore, type StoreApi } from "zustand";
 import type { MountOptions } from "../client/host";
 import { newId } from "../client/ids";
 import { inBrowser } from "../client/saved";
+import type { NewChatSettings } from "./outbox";
+
+export type Question =
+  | { kind: "revert"; messageId: string; isOwn: boolean }
+  | { kind: "reset" | "promote" | "terminal" };
 
 export interface ViewState {
   /** Chosen before the chat begins, so that its engine can be warmed. */
@@ -11,8 +16,11 @@ export interface ViewState {
   source: "made" | "remembered" | "linked" | "listed";
   /** For a chat that has not begun: the user's pick, null for scratch, or undefined for none. */
   pickedFolder: string | null | undefined;
-  model: string | null;
-  dontAsk: boolean;
+  settings: NewChatSettings;
+  /** The message to scroll to. */
+  target: { messageId: string; seq: number } | null;
+  /** What the open dialog asks. */
+  question: Question | null;
   foldersInView: string[];
   drawerOpen: boolean;
   /** Why the last command failed. */
@@ -23,17 +31,24 @@ export interface ViewState {
 
 export type View = StoreApi<ViewState>;
 
-const FRESH = { pickedFolder: undefined, dontAsk: false, drawerOpen: false };
+/** What begins anew with each chat. The model and the effort are the browser's last choice. */
+function fresh() {
+  const settings: NewChatSettings = {
+    model: inBrowser.get("model"),
+    effort: inBrowser.get("effort"),
+    dont_ask: false,
+  };
+  const nothing = { target: null, question: null, error: null };
+  return { ...nothing, settings, pickedFolder: undefined, drawerOpen: false };
+}
 
 export function createView({ name, chatId, host }: MountOptions, signal: AbortSignal): View {
   const last = inBrowser.get<string>(`chat:${name}`) ?? inBrowser.get<string>("chat");
   const view = createStore<ViewState>(() => ({
-    ...FRESH,
+    ...fresh(),
     chatId: chatId ?? (last || newId()),
     source: chatId ? "linked" : last ? "remembered" : "made",
-    model: inBrowser.get<string>("model"),
     foldersInView: host.folders(),
-    error: null,
     focusRequests: 0,
   }));
   const unwatch = host.watchFolders(() => view.setState({ foldersInView: host.folders() }));
@@ -48,12 +63,18 @@ export function rememberChat(name: string, chatId: string | null): void {
 }
 
 export function openChat(view: View, chatId: string, source: "linked" | "listed"): void {
-  view.setState({ ...FRESH, chatId, source, error: null });
+  view.setState({ ...fresh(), chatId, source });
 }
 
 export function startChat(view: View, folder?: string | null): void {
-  view.setState({ ...FRESH, chatId: newId(), source: "made", pickedFolder: folder, error: null });
+  view.setState({ ...fresh(), chatId: newId(), source: "made", pickedFolder: folder });
   requestFocus(view);
+}
+
+/** For a chat that was deleted. The user stays where they are, which may be in the list. */
+export function leaveChat(view: View): void {
+  const { drawerOpen } = view.getState();
+  view.setState({ ...fresh(), chatId: newId(), source: "made", drawerOpen });
 }
 
 /** The id for a chat that has not begun. One from elsewhere may be taken under another root. */

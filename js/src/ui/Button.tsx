@@ -2,7 +2,9 @@ import type { ComponentProps } from "react";
 import { Icon, type IconName } from "./Icon";
 import css from "./paddockUi.module.css";
 
-type Props = ComponentProps<"button"> & { look?: "primary" | "plain" | "quiet" };
+type Props = ComponentProps<"button"> & {
+  look?: "primary" | "danger" | "plain" | "quiet" | "link";
+};
 
 export function Button({ look = "plain", onClick, ...props }: Props) {
   // A double click's second half must not land on what the first brought up in the same place:

@@ -8,6 +8,9 @@ export interface Option {
   label: string;
   tag?: string | null;
   detail?: string;
+  disabled?: boolean;
+  /** A line parts it from the options above. */
+  parted?: boolean;
   choose(): void;
 }
 
@@ -16,6 +19,8 @@ interface PickerProps {
   name: string;
   /** What the button shows. */
   value: string;
+  /** Shown in its place, where the value alone would not say what it is. */
+  shown?: string;
   selected: string;
   options: Option[];
   icon?: IconName;
@@ -34,7 +39,7 @@ export function Picker({ name, value, selected, options, icon, ...rest }: Picker
         isDisabled={rest.disabled}
       >
         {icon && <Icon name={icon} />}
-        <span className={css.clipped}>{value}</span>
+        <span className={css.clipped}>{rest.shown ?? value}</span>
         <Icon name="expand" />
       </aria.Button>
       <Options options={options} selected={selected} empty={rest.empty} />
@@ -63,12 +68,14 @@ function Options(props: { options: Option[]; selected?: string; empty?: ReactNod
         selectedKeys={selected === undefined ? [] : [selected]}
         renderEmptyState={() => <div className={css.option}>{empty}</div>}
       >
-        {options.map(({ id, label, tag, detail, choose }) => (
+        {options.map(({ id, label, tag, detail, disabled, parted, choose }) => (
           <aria.MenuItem
             key={id}
             id={id}
             className={css.option}
             textValue={label}
+            isDisabled={disabled}
+            data-parted={parted}
             onAction={choose}
           >
             <aria.Text slot="label" className={css.optionLabel}>

@@ -29,3 +29,12 @@ export function age(ms: number): string {
   if (minutes < 60) return `${minutes}m`;
   return minutes < 24 * 60 ? `${Math.floor(minutes / 60)}h` : `${Math.floor(minutes / 1440)}d`;
 }
+
+export function fileSize(bytes: number): string {
+  if (bytes < 1024) return counted(bytes, "byte");
+  return bytes < 2 ** 20 ? `${Math.round(bytes / 1024)} KB` : `${(bytes / 2 ** 20).toFixed(1)} MB`;
+}
+
+export function tailSize(tail: { messages: number; tool_calls: number }): string {
+  return `${counted(tail.messages, "message")} and ${counted(tail.tool_calls, "tool call")}`;
+}

@@ -3,8 +3,11 @@ import type { KeyboardEvent } from "react";
 // Safari ends a composition just before the key event, and marks that event only by this code.
 const IME_KEY_CODE = 229;
 
-/** Enter by itself, and not the Enter that commits an input method's candidate. */
+/** The key belongs to an input method, as when it commits or cancels a candidate. */
+export function isComposing(event: KeyboardEvent): boolean {
+  return event.nativeEvent.isComposing || event.keyCode === IME_KEY_CODE;
+}
+
 export function isSubmitKey(event: KeyboardEvent): boolean {
-  const composing = event.nativeEvent.isComposing || event.keyCode === IME_KEY_CODE;
-  return event.key === "Enter" && !event.shiftKey && !composing;
+  return event.key === "Enter" && !event.shiftKey && !isComposing(event);
 }

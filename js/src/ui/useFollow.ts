@@ -15,6 +15,11 @@ export function useFollow(enabled = true) {
     scroller.current?.scrollTo({ top: scroller.current.scrollHeight });
   }, []);
 
+  const leave = useCallback(() => {
+    pinned.current = false;
+    setFollowing(false);
+  }, []);
+
   useLayoutEffect(() => {
     const box = scroller.current;
     if (!enabled || !box || !content.current) return;
@@ -41,5 +46,5 @@ export function useFollow(enabled = true) {
     };
   }, [enabled]);
 
-  return { scroller, content, following, follow };
+  return { scroller, content, following, follow, leave };
 }

@@ -11,12 +11,27 @@ from uuid import uuid4
 import claude_agent_sdk
 
 from paddock_jupyter.engines.claude import account, failures
-from paddock_jupyter.engines.claude.memory import Transcript
+from paddock_jupyter.engines.claude.asides import ask_aside
+from paddock_jupyter.engines.claude.memory import Transcript, delete_transcripts
 from paddock_jupyter.engines.claude.options import Launcher
 from paddock_jupyter.engines.claude.process import ClaudeProcess
 from paddock_jupyter.engines.claude.session import ClaudeSession
-from paddock_jupyter.engines.seam import EngineError, Listener, Session, SessionSpec
+from paddock_jupyter.engines.seam import (
+    Aside,
+    EngineError,
+    Listener,
+    Memory,
+    MemoryCut,
+    Session,
+    SessionSpec,
+)
 from paddock_jupyter.protocol.resources import EngineStatus
+
+# A working process writes its transcript a moment after it has reported a block.
+_COPY_ATTEMPTS = 4
+_WRITE_LAG_SECONDS = 0.15
+# Which is what Jupyter's terminal runs on Windows.
+_IS_POWERSHELL = sys.platform == "win32"
 
 
 class ClaudeEngine:
@@ -45,8 +60,29 @@ class ClaudeEngine:
         await self.check()
         return await ClaudeSession.open(self._launcher, spec, listener)
 
+    async def aside(self, instructions: str, text: str) -> Aside:
+        await self.check()
+        return await ask_aside(self._launcher, instructions, text)
+
+    async def copy_memory(self, source: Memory, target: Memory, cut: MemoryCut) -> None:
+        original, copy = (Transcript(self._launcher.memory, memory) for memory in (source, target))
+        for _ in range(_COPY_ATTEMPTS):
+            try:
+                if await asyncio.to_thread(original.copy_to, copy, cut):
+                    return
+            except OSError as error:
+                raise EngineError(failures.not_copied(error)) from error
+            await asyncio.sleep(_WRITE_LAG_SECONDS)
+
+    async def terminal_command(self, memory: Memory, folder: Path) -> str:
+        transcript = Transcript(self._launcher.memory, memory)
+        if not (await asyncio.to_thread(transcript.contents)).prompts:
+            raise EngineError(failures.nothing_remembered())
+        resume = _shell_line(self._launcher.program, "--resume", transcript.path, "--fork-session")
+        return f"{_shell_line('cd', folder)}{'; ' if _IS_POWERSHELL else ' && '}{resume}"
+
     async def forget(self, chat_id: str) -> None:
-        await asyncio.to_thread(Transcript(self._launcher.memory, chat_id).delete)
+        await asyncio.to_thread(delete_transcripts, self._launcher.memory, chat_id)
 
     async def _ask_status(self) -> EngineStatus:
         tag = str(uuid4())
@@ -56,7 +92,7 @@ class ClaudeEngine:
         billing = account.billing(info)
         return EngineStatus(
             problem=None if billing else failures.signed_out(),
-            login_command=_login_command(self._launcher.program),
+            login_command=_shell_line(self._launcher.program, "auth", "login"),
             billing=billing,
             models=account.models(info),
         )
@@ -69,8 +105,7 @@ def _program(configured: str) -> Path:
     return Path(claude_agent_sdk.__file__).parent / "_bundled" / name
 
 
-def _login_command(program: Path) -> str:
-    if sys.platform == "win32":  # Jupyter's terminal there is PowerShell
-        quoted = str(program).replace("'", "''")
-        return f"& '{quoted}' auth login"
-    return shlex.join([str(program), "auth", "login"])
+def _shell_line(*words: str | Path) -> str:
+    if _IS_POWERSHELL:
+        return "& " + " ".join("'" + str(word).replace("'", "''") + "'" for word in words)
+    return shlex.join(map(str, words))

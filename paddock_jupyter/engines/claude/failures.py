@@ -44,12 +44,33 @@ def exited(detail: str) -> Failure:
     )
 
 
+def too_slow(seconds: int) -> Failure:
+    message = f"Claude did not answer within {seconds} seconds."
+    return Failure(cause="service", message=message, remedy="Try again in a moment.")
+
+
+def not_copied(error: OSError) -> Failure:
+    message = f"The agent's memory could not be copied: {error}."
+    return Failure(cause="other", message=message, remedy="Try again once that is mended.")
+
+
+def not_compacted(cause: str) -> Failure | None:
+    """None where there was merely nothing to compact."""
+    if "messages to compact" in cause:
+        return None
+    message = f"The context was not compacted: {cause}"
+    return Failure(cause="other", message=message, remedy="Try again, or clear the context.")
+
+
+def nothing_remembered() -> Failure:
+    message = "The agent has no memory of this chat to go on from."
+    return Failure(cause="other", message=message, remedy="Send it a message first.")
+
+
 def from_reply(error: str | None, text: str, terminal_reason: str | None) -> Failure:
     """`error` is the SDK's class of the failure, and `text` what Claude Code said of it."""
     if terminal_reason == "prompt_too_long":
-        remedy = (
-            "Choose a model with a larger window, or start a new chat. Put long text in a file."
-        )
+        remedy = "Revert to an earlier message, or clear the context. Attach long text as a file."
         return Failure(cause="too_long", message=text, remedy=remedy)
     match error:
         case "authentication_failed":

@@ -52,6 +52,24 @@ class Launcher:
             settings='{"disableAllHooks": true}',
         )
 
+    def for_aside(self, tag: str, instructions: str) -> ClaudeAgentOptions:
+        """The user's settings still load, since the sign-in may be among them."""
+        options = self.for_status(tag)
+        return replace(
+            options,
+            model="haiku",
+            tools=[],
+            max_turns=1,
+            system_prompt=instructions,
+            verbatim_prompts=True,
+            extra_args={"no-session-persistence": None},
+            env={
+                **options.env,
+                "CLAUDE_CODE_DISABLE_CLAUDE_MDS": "1",
+                "CLAUDE_CODE_MAX_RETRIES": "1",
+            },
+        )
+
     def for_chat(self, spec: SessionSpec, transcript: Path) -> ClaudeAgentOptions:
         """Blocks."""
         instructions = "" if spec.trusted else plain_instructions(spec.folder)
@@ -71,8 +89,6 @@ class Launcher:
             disallowed_tools=_DISALLOWED_TOOLS,
             include_partial_messages=True,
             forward_subagent_text=True,
-            # Otherwise "@/some/path" in a message reads that file, with no approval.
-            verbatim_prompts=True,
             extra_args={
                 # These two exist only when named. The policy's hook still overrules the rule.
                 "allowedTools": "Glob,Grep",

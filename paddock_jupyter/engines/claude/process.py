@@ -46,6 +46,12 @@ class ClaudeProcess:
             else:
                 return
 
+    async def control(self, subtype: str, **fields: object) -> dict[str, Any]:
+        """A request of Claude Code's control protocol for which the SDK has no method."""
+        assert self.client._query is not None
+        request = {"subtype": subtype, **fields}
+        return dict(await self.client._query._send_control_request(request))
+
     async def end(self, *, busy: bool = False) -> None:
         """An idle process leaves at once when its input closes. A busy one would finish first."""
         leaving = asyncio.create_task(self.client.disconnect())

@@ -45,6 +45,7 @@ class Replies:
                 self._withdraw_broken_block()
                 self._streamed_reply, self.model = reply["id"], reply["model"]
                 self._opening_usage = reply.get("usage") or {}
+                self._meter.request_began(reply["model"], self._opening_usage)
             case {"type": "content_block_start"}:
                 self._block_id, self._block_is_open = str(uuid4()), True
             case {"delta": {"type": "text_delta", "text": str(text)}} if text:
@@ -55,6 +56,8 @@ class Replies:
                 # Some gateways count the request only here, at its end.
                 counted = {name: count for name, count in usage.items() if count}
                 self._meter.request(self.model, {**self._opening_usage, **counted})
+                if message.event.get("delta", {}).get("stop_reason") != "end_turn":
+                    self._meter.turn_goes_on()
 
     def whole(self, message: AssistantMessage) -> None:
         parent = message.parent_tool_use_id

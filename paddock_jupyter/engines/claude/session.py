@@ -5,6 +5,7 @@ import logging
 from collections.abc import AsyncIterator
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, Self
 from uuid import uuid4
 
@@ -12,11 +13,13 @@ import claude_agent_sdk as sdk
 
 from paddock_jupyter.engines.claude import account, failures
 from paddock_jupyter.engines.claude.calls import Calls
+from paddock_jupyter.engines.claude.commands import Commands
 from paddock_jupyter.engines.claude.memory import Contents, Transcript
 from paddock_jupyter.engines.claude.meter import Meter
 from paddock_jupyter.engines.claude.options import Launcher
 from paddock_jupyter.engines.claude.permissions import Permissions
 from paddock_jupyter.engines.claude.process import ClaudeProcess
+from paddock_jupyter.engines.claude.prompts import user_message
 from paddock_jupyter.engines.claude.replies import Replies
 from paddock_jupyter.engines.jobs import DetachedJobs
 from paddock_jupyter.engines.seam import (
@@ -28,11 +31,14 @@ from paddock_jupyter.engines.seam import (
     SessionSpec,
     TurnFinished,
 )
-from paddock_jupyter.protocol.base import Billing, Failure, Outcome
-from paddock_jupyter.protocol.events import Marker, Retrying
+from paddock_jupyter.protocol.base import Billing, Effort, Failure, Outcome
+from paddock_jupyter.protocol.events import Marker, Retrying, Text
+from paddock_jupyter.protocol.resources import SlashCommand
 
 # The first refusal may be a token that is about to be refreshed. Claude Code would try ten times.
 _REFUSED_SIGN_INS = 2
+# On a subscription, each question about usage also reads the plan's limits from Claude's service.
+_SUBSCRIPTION_USAGE_SECONDS = 60
 
 _log = logging.getLogger(__name__)
 
@@ -41,6 +47,8 @@ _log = logging.getLogger(__name__)
 class _Turn:
     id: str
     earlier_tasks: set[str]
+    is_command: bool = False
+    is_compaction: bool = False
     stopping: bool = False
     failure: Failure | None = None
     ended: asyncio.Event = field(default_factory=asyncio.Event)
@@ -49,15 +57,14 @@ class _Turn:
 class ClaudeSession:
     @classmethod
     async def open(cls, launcher: Launcher, spec: SessionSpec, listener: Listener) -> Self:
-        transcript = Transcript(launcher.memory, spec.chat_id)
+        transcript = Transcript(launcher.memory, spec.memory)
         try:
             memory = await asyncio.to_thread(transcript.prepare)
             options = await asyncio.to_thread(launcher.for_chat, spec, transcript.path)
         except OSError as error:
             raise EngineError(failures.not_started(f"{error}.")) from error
         session = cls(options, spec, memory, listener)
-        session._billing = account.billing(await session._process.start())
-        session._reader = asyncio.create_task(session._read())
+        await session._start()
         return session
 
     def __init__(
@@ -73,7 +80,9 @@ class ClaudeSession:
         self._process = ClaudeProcess(guarded, spec.tag)
         self._billing: Billing | None = None
         self._model: str | None = None
-        self._reader: asyncio.Task[None] | None = None
+        self._effort: Effort | None = None
+        self._commands = Commands({})
+        self._tasks: list[asyncio.Task[None]] = []
         self._interruption: asyncio.Task[None] | None = None
         self._sent: _Turn | None = None
         self._running: _Turn | None = None
@@ -81,15 +90,17 @@ class ClaudeSession:
     async def remembered_turns(self) -> frozenset[str]:
         return frozenset(self._remembered)
 
+    async def commands(self) -> list[SlashCommand]:
+        return self._commands.listed
+
     async def prompt(self, prompt: Prompt) -> None:
         if self._billing is None:
             raise EngineError(failures.signed_out())
-        self._sent = _Turn(prompt.turn_id, set(self._calls.tasks))
+        is_command = prompt.compact or self._commands.is_command(prompt.text)
+        self._sent = _Turn(prompt.turn_id, set(self._calls.tasks), is_command, prompt.compact)
         try:
-            if prompt.model not in (None, self._model):
-                await self._process.client.set_model(prompt.model)
-                self._model = prompt.model
-            await self._process.client.query(_user_message(prompt))
+            await self._apply_settings(prompt)
+            await self._process.client.query(_as_stream(prompt, is_command))
         except Exception as error:  # the SDK raises plain Exception for a refused request
             self._sent.ended.set()
             self._sent = None
@@ -113,9 +124,26 @@ class ClaudeSession:
 
     async def close(self) -> None:
         self._jobs.close()
-        if self._reader:
-            self._reader.cancel()
+        for task in self._tasks:
+            task.cancel()
         await self._process.end(busy=bool(self._running or self._sent))
+
+    async def _start(self) -> None:
+        info = await self._process.start()
+        self._billing, self._commands = account.billing(info), Commands(info)
+        ask_usage = partial(self._process.control, "get_usage", skip_behaviors=True, detached=True)
+        pause = _SUBSCRIPTION_USAGE_SECONDS if self._billing == "subscription" else 0
+        work = (self._read(), self._meter.keep_up(ask_usage, pause))
+        self._tasks = list(map(asyncio.create_task, work))
+
+    async def _apply_settings(self, prompt: Prompt) -> None:
+        if prompt.model not in (None, self._model):
+            await self._process.client.set_model(prompt.model)
+            self._model = prompt.model
+        if prompt.effort not in (None, self._effort):
+            settings = {"effortLevel": prompt.effort}
+            await self._process.control("apply_flag_settings", settings=settings)
+            self._effort = prompt.effort
 
     async def _read(self) -> None:
         """The one reader, also between turns, since Claude Code starts some by itself."""
@@ -140,6 +168,8 @@ class ClaudeSession:
             case sdk.AssistantMessage():
                 self._replies.whole(message)
             case sdk.UserMessage(content=list(blocks)):
+                if message.parent_tool_use_id:
+                    self._meter.turn_goes_on()
                 stopping = bool(self._running and self._running.stopping)
                 for block in blocks:
                     if isinstance(block, sdk.ToolResultBlock):
@@ -148,6 +178,7 @@ class ClaudeSession:
                 self._calls.task_started(message)
             case sdk.TaskNotificationMessage():
                 self._calls.task_ended(message)
+                self._meter.turn_goes_on()
             case sdk.SystemMessage():
                 self._on_system(message.subtype, message.data)
             case sdk.ResultMessage():
@@ -162,9 +193,19 @@ class ClaudeSession:
             self._begin(turn)
         elif subtype == "api_retry":
             self._on_retry(data["attempt"], data["max_retries"], data.get("error_status"))
+        elif subtype == "status":
+            self._on_status(data)
         elif subtype == "compact_boundary":
             self._meter.compacted()
             self._emit(Marker(kind="compacted"))
+
+    def _on_status(self, data: dict[str, Any]) -> None:
+        """A compaction names its prompt only when it is over, and never reports an error."""
+        if self._sent and self._sent.is_compaction and self._running is None:
+            self._notice_prompt([self._sent.id])
+        cause = data.get("compact_error")
+        if cause and self._running and self._running.is_compaction:
+            self._running.failure = failures.not_compacted(cause)
 
     def _notice_prompt(self, prompt_ids: list[str] | None) -> None:
         """Claude Code takes up a prompt as a turn, or in the middle of a turn of its own."""
@@ -185,9 +226,18 @@ class ClaudeSession:
     def _on_result(self, result: sdk.ResultMessage) -> None:
         self._notice_prompt(result.user_message_uuids)
         try:
-            self._meter.result(result)
+            self._show_command_output(result)
+            self._meter.result(result.model_usage or {}, result.total_cost_usd or 0)
         finally:
             self._finish(*self._outcome(result))
+
+    def _show_command_output(self, result: sdk.ResultMessage) -> None:
+        """Some commands are answered by Claude Code itself, and not by a model."""
+        turn = self._running
+        if turn and turn.is_command and not turn.is_compaction and self._replies.model is None:
+            output = "" if result.is_error else result.result
+            if output:
+                self._emit(Text(message_id=str(uuid4()), text=output))
 
     def _outcome(self, result: sdk.ResultMessage) -> tuple[Outcome, Failure | None]:
         if self._running and self._running.failure:
@@ -223,12 +273,6 @@ class ClaudeSession:
         self._interruption = asyncio.create_task(send())
 
 
-async def _user_message(prompt: Prompt) -> AsyncIterator[dict[str, Any]]:
-    """The uuid becomes the transcript's, and comes back on the turn that answers it."""
-    content = [{"type": "text", "text": text} for text in (prompt.recap, prompt.text) if text]
-    yield {
-        "type": "user",
-        "uuid": prompt.turn_id,
-        "parent_tool_use_id": None,
-        "message": {"role": "user", "content": content},
-    }
+async def _as_stream(prompt: Prompt, is_command: bool) -> AsyncIterator[dict[str, Any]]:
+    build = partial(user_message, prompt, is_command=is_command)
+    yield await asyncio.to_thread(build) if prompt.files else build()

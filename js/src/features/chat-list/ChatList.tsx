@@ -1,78 +1,82 @@
-import { useMemo } from "react";
-import { useStore } from "zustand";
-import type { Chat } from "../../protocol/generated";
-import { folderName } from "../../state/folders";
-import { useChatId, usePanel, useServer } from "../../state/hooks";
-import { outbox } from "../../state/outbox";
-import { openChat, startChat } from "../../state/view";
-import { IconButton } from "../../ui/Button";
-import { age } from "../../ui/format";
-import { useNow } from "../../ui/useNow";
-import { type Group, groupChats } from "./groups";
+import { useLayoutEffect, useMemo, useRef, useState } from "react";
+import { useServer, useServerTime } from "../../state/hooks";
+import { TextField } from "../../ui/Card";
+import { useFolds } from "./folds";
+import { Hits } from "./Hits";
 import css from "./paddockList.module.css";
+import { rowsOf } from "./rows";
+import { Tree, type Viewport } from "./Tree";
 
-const ACTIVITY = { running: "answering", waiting: "needs you" };
+const MAX_FILTER_CHARACTERS = 300;
 
 export function ChatList() {
-  const chats = useServer((state) => state.chats);
-  const projects = useServer((state) => state.projects);
-  const isLoaded = useServer((state) => state.options !== null);
-  const now = useNow(30_000) + useServer((state) => state.clockOffset);
-  const groups = useMemo(() => groupChats(Object.values(chats), projects), [chats, projects]);
+  const scroller = useRef<HTMLDivElement>(null);
+  const [filter, setFilter] = useState("");
+  const [viewport, setViewport] = useState<Viewport>({ top: 0, height: 0 });
+
+  const measure = () => {
+    const box = scroller.current;
+    if (box) setViewport({ top: box.scrollTop, height: box.clientHeight });
+  };
+  // biome-ignore lint/correctness/useExhaustiveDependencies: `measure` reads only the ref
+  useLayoutEffect(() => {
+    const observer = new ResizeObserver(measure);
+    if (scroller.current) observer.observe(scroller.current);
+    return () => observer.disconnect();
+  }, []);
+
   return (
     <nav className={css.list} aria-label="Chats">
-      {groups.length === 0 && (
-        <p className={css.empty}>
-          {isLoaded ? "No chats yet. Your first message starts one." : "Loading your chats…"}
-        </p>
-      )}
-      {groups.map((group) => (
-        <ProjectGroup key={group.project?.id ?? ""} group={group} now={now} />
-      ))}
+      <div className={css.search}>
+        <TextField
+          type="search"
+          aria-label="Search"
+          placeholder="Search"
+          maxLength={MAX_FILTER_CHARACTERS}
+          value={filter}
+          onChange={(event) => {
+            setFilter(event.target.value);
+            scroller.current?.scrollTo({ top: 0 });
+            measure();
+          }}
+          onKeyDown={(event) => {
+            // This Escape only empties the box.
+            if (event.key === "Escape" && filter) event.stopPropagation();
+            if (event.key !== "ArrowDown") return;
+            event.preventDefault();
+            scroller.current?.querySelector<HTMLElement>("[tabindex='0'], button")?.focus();
+          }}
+        />
+      </div>
+      <div ref={scroller} className={css.scroller} onScroll={measure}>
+        {viewport.height > 0 && <Matches filter={filter.trim()} viewport={viewport} />}
+      </div>
     </nav>
   );
 }
 
-function ProjectGroup({ group: { project, chats }, now }: { group: Group; now: number }) {
-  const { view } = usePanel();
-  const name = folderName(project?.path ?? null);
-  return (
-    <div>
-      <div className={css.heading}>
-        <h3 title={project ? `/${project.path}` : "Chats without a project"}>{name}</h3>
-        <IconButton
-          icon="plus"
-          label={`Start a chat in ${name}`}
-          onClick={() => startChat(view, project?.path ?? null)}
-        />
-      </div>
-      <ul aria-label={name}>
-        {chats.map((chat) => (
-          <Row key={chat.id} chat={chat} now={now} />
-        ))}
-      </ul>
-    </div>
+function Matches({ filter, viewport }: { filter: string; viewport: Viewport }) {
+  const chats = useServer((state) => state.chats);
+  const projects = useServer((state) => state.projects);
+  const isLoaded = useServer((state) => state.options !== null);
+  const folds = useFolds();
+  const now = useServerTime(30_000);
+  const today = new Date(now).setHours(0, 0, 0, 0);
+  const rows = useMemo(
+    () => rowsOf({ chats: Object.values(chats), projects, filter, folds, today }),
+    [chats, projects, filter, folds, today],
   );
-}
-
-function Row({ chat, now }: { chat: Chat; now: number }) {
-  const { view } = usePanel();
-  const hasUnsent = useStore(outbox, ({ failed }) => failed[chat.id] !== undefined);
-  const activity = chat.status === "idle" ? age(now - chat.updated_at) : ACTIVITY[chat.status];
+  if (!isLoaded) return <p className={css.note}>Loading your chats…</p>;
   return (
-    <li>
-      <button
-        type="button"
-        className={css.row}
-        aria-current={useChatId() === chat.id}
-        title={chat.title}
-        onClick={() => openChat(view, chat.id, "listed")}
-      >
-        <span className={css.title}>{chat.title}</span>
-        <span className={css.activity} data-attention={hasUnsent || chat.status === "waiting"}>
-          {hasUnsent ? "not sent" : activity}
-        </span>
-      </button>
-    </li>
+    <>
+      {rows.length > 0 ? (
+        <Tree rows={rows} viewport={viewport} canFold={!filter} now={now} />
+      ) : (
+        <p className={css.note}>
+          {filter ? "No title matches." : "No chats yet. Your first message starts one."}
+        </p>
+      )}
+      {filter && <Hits words={filter} />}
+    </>
   );
 }

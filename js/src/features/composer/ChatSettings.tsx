@@ -5,32 +5,43 @@ import {
   useChatField,
   useCommand,
   useHasBegun,
-  useIsRunning,
+  useIsSettled,
   usePanel,
   useServer,
   useView,
 } from "../../state/hooks";
+import type { NewChatSettings } from "../../state/outbox";
 import { checkEngine } from "../../state/server";
 import { Picker } from "../../ui/Menu";
 import css from "./paddockComposer.module.css";
 
 const DEFAULT_MODEL = "default";
+const EFFORTS = { low: "Low", medium: "Medium", high: "High", max: "Max" };
+
+/** A setting of the chat or, until it has begun, of the view. */
+function useSetting<Name extends keyof NewChatSettings>(name: Name) {
+  const { view } = usePanel();
+  const hasBegun = useHasBegun();
+  const command = useCommand();
+  const ofChat = useChatField(name);
+  const forNewChat = useView((state) => state.settings[name]);
+  const change = (value: NewChatSettings[Name]) => {
+    if (hasBegun) void command((chatId) => api.change(chatId, { [name]: value }));
+    else view.setState(({ settings }) => ({ settings: { ...settings, [name]: value } }));
+  };
+  return [ofChat === undefined ? forNewChat : ofChat, change] as const;
+}
 
 export function ModelPicker() {
-  const { view } = usePanel();
-  const chosen = useChatField("model");
-  const exists = chosen !== undefined;
-  const command = useCommand();
-  const forNewChat = useView((state) => state.model);
+  const [chosen, change] = useSetting("model");
   const engine = useServer((state) => state.engine);
   const models = engine?.models ?? [];
-  const selected = (exists ? chosen : forNewChat) ?? DEFAULT_MODEL;
+  const selected = chosen ?? DEFAULT_MODEL;
 
   const choose = (model: string) => {
     if (model === selected) return;
     inBrowser.set("model", model);
-    view.setState({ model });
-    if (exists) void command((chatId) => api.change(chatId, { model }));
+    change(model);
   };
   const fallbackName = selected.charAt(0).toUpperCase() + selected.slice(1);
   return (
@@ -38,7 +49,7 @@ export function ModelPicker() {
       name="Model"
       value={models.find(({ id }) => id === selected)?.name ?? fallbackName}
       selected={selected}
-      disabled={useIsRunning()}
+      disabled={!useIsSettled()}
       onOpen={checkEngine}
       empty={engine?.problem?.message ?? "Asking the engine for its models…"}
       options={models.map(({ id, name, tier, description }) => ({
@@ -52,21 +63,34 @@ export function ModelPicker() {
   );
 }
 
-export function DontAskSwitch() {
-  const { view } = usePanel();
-  const isOn = useChatField("dont_ask");
-  const hasBegun = useHasBegun();
-  const command = useCommand();
-  const forNewChat = useView((state) => state.dontAsk);
-  if (!useServer((state) => state.options?.allow_dont_ask)) return null;
-
-  const change = (dontAsk: boolean) => {
-    if (hasBegun) void command((chatId) => api.change(chatId, { dont_ask: dontAsk }));
-    else view.setState({ dontAsk });
+export function EffortPicker() {
+  const [chosen, change] = useSetting("effort");
+  const choose = (effort: keyof typeof EFFORTS) => {
+    inBrowser.set("effort", effort);
+    change(effort);
   };
   return (
+    <Picker
+      name="Effort"
+      value={chosen ? EFFORTS[chosen] : "the model's own"}
+      shown={chosen ? undefined : "Effort"}
+      selected={chosen ?? ""}
+      disabled={!useIsSettled()}
+      options={(["low", "medium", "high", "max"] as const).map((id) => ({
+        id,
+        label: EFFORTS[id],
+        choose: () => choose(id),
+      }))}
+    />
+  );
+}
+
+export function DontAskSwitch() {
+  const [isOn, change] = useSetting("dont_ask");
+  if (!useServer((state) => state.options?.allow_dont_ask)) return null;
+  return (
     <span title="Let this chat run commands without asking. They run with your full rights.">
-      <Switch className={css.switch} isSelected={isOn ?? forNewChat} onChange={change}>
+      <Switch className={css.switch} isSelected={isOn ?? false} onChange={change}>
         <span className={css.track} />
         Don't ask
       </Switch>

@@ -59,11 +59,17 @@ function Queued({ item, edit }: { item: QueuedMessage; edit(item: QueuedMessage)
   const text = item.text.trim();
   const [firstLine = ""] = text.split("\n", 1);
   const rest = text.length - firstLine.length;
+  const names = item.attachments.map((file) => file.name).join(", ");
   return (
     <div className={css.row}>
-      <span className={css.line} title={firstLine}>
-        {firstLine}
+      <span className={css.line} title={firstLine || names}>
+        {firstLine || names}
       </span>
+      {names && (
+        <span className={css.pill} title={names}>
+          {counted(item.attachments.length, "file")}
+        </span>
+      )}
       {rest > 0 && <span className={css.pill}>+{counted(rest, "character")}</span>}
       <IconButton icon="pencil" label="Edit queued message" onClick={() => edit(item)} />
       <IconButton

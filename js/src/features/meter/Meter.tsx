@@ -1,10 +1,8 @@
 import type { Context } from "../../protocol/generated";
 import { useChat } from "../../state/hooks";
 import { counted, dollars, shortCount } from "../../ui/format";
+import { fullness } from "../../ui/fullness";
 import css from "./paddockMeter.module.css";
-
-const AMBER_PAST = 0.8;
-const RED_PAST = 0.95;
 
 /** How full the context is, and what the chat has used in all. */
 export function Meter() {
@@ -23,26 +21,23 @@ export function Meter() {
   );
 }
 
-function ContextBar({ context: { tokens, window } }: { context: Context }) {
-  const share = tokens / window;
-  const percent = Math.round(share * 100);
-  const exact = `Context: ${tokens.toLocaleString("en")} of ${counted(window, "token")}`;
-  const level = share > RED_PAST ? "red" : share > AMBER_PAST ? "amber" : "calm";
+function ContextBar({ context }: { context: Context }) {
+  const { share, percent, exact, level } = fullness(context);
   return (
     // biome-ignore lint/a11y/useSemanticElements: browsers do not let <meter> take Lab's colours
     <span
       className={css.context}
       role="meter"
       aria-label="Context"
-      aria-valuenow={Math.min(percent, 100)}
+      aria-valuenow={Math.round(share * 100)}
       aria-valuetext={exact}
       title={exact}
       data-level={level}
     >
       <span className={css.bar}>
-        <span style={{ width: `${Math.min(share, 1) * 100}%` }} />
+        <span style={{ width: `${share * 100}%` }} />
       </span>
-      {percent === 0 ? "<1" : percent}% of {shortCount(window)}
+      {percent} of {shortCount(context.window)}
     </span>
   );
 }

@@ -46,7 +46,7 @@ export function Ending(props: { ending: TurnEnded; costUsd: number; isLatest: bo
 function GoOn({ words }: { words: string }) {
   const chatId = useChatId();
   if (useIsRunning()) return null;
-  const goOn = () => send({ chatId, text: `${words}.`, beginning: null, typed: false });
+  const goOn = () => send({ chatId, text: `${words}.`, files: [], beginning: null, typed: false });
   return <Button onClick={goOn}>{words}</Button>;
 }
 

@@ -1,19 +1,20 @@
-import { memo, useEffect } from "react";
+import { useEffect } from "react";
 import { FilesContext } from "../../content/links";
 import { useChatField, useIsRunning, useOutgoing, useTranscript } from "../../state/hooks";
-import type { Marker, Turn } from "../../state/transcript";
 import { IconButton } from "../../ui/Button";
 import { Detail } from "../../ui/Card";
 import { useFollow } from "../../ui/useFollow";
 import { ApprovalCard } from "./ApprovalCard";
-import { MarkerLine } from "./MarkerLine";
+import { Bubble } from "./Bubble";
+import { Entries } from "./Entries";
+import { OlderTurns } from "./OlderTurns";
 import css from "./paddockThread.module.css";
 import { QuestionCard } from "./QuestionCard";
-import { Bubble, TurnView } from "./TurnView";
 import { useFiles } from "./useFiles";
+import { useTarget } from "./useTarget";
 
 export function Thread() {
-  const { scroller, content, following, follow } = useFollow();
+  const { scroller, content, following, follow, leave } = useFollow();
   const running = useIsRunning();
   const outgoing = useOutgoing();
   const lastSent = outgoing.at(-1)?.id;
@@ -21,6 +22,7 @@ export function Thread() {
   const queues = (useChatField("status") ?? "idle") !== "idle";
   const hasTurn = useTranscript((transcript) => transcript.openTurns.length > 0);
 
+  useTarget(scroller, leave);
   useEffect(() => {
     if (lastSent) follow();
   }, [lastSent, follow]);
@@ -39,10 +41,11 @@ export function Thread() {
         <div ref={content} className={css.content}>
           <FilesContext value={useFiles()}>
             {isLoading && <Detail>Loading the chat…</Detail>}
+            <OlderTurns scroller={scroller} />
             <Entries />
             <PendingRequests />
             {!(queues && hasTurn) &&
-              outgoing.map(({ id, text }) => <Bubble key={id} text={text} />)}
+              outgoing.map(({ id, text, files }) => <Bubble key={id} text={text} files={files} />)}
           </FilesContext>
         </div>
       </div>
@@ -54,20 +57,6 @@ export function Thread() {
     </div>
   );
 }
-
-function Entries() {
-  const entries = useTranscript((transcript) => transcript.entries);
-  const latest = entries.findLast((entry) => entry.kind === "turn");
-  return entries.map((entry) => <Entry key={entry.id} entry={entry} isLatest={entry === latest} />);
-}
-
-const Entry = memo(({ entry, isLatest }: { entry: Turn | Marker; isLatest: boolean }) =>
-  entry.kind === "turn" ? (
-    <TurnView turn={entry} isLatest={isLatest} />
-  ) : (
-    <MarkerLine marker={entry} />
-  ),
-);
 
 function PendingRequests() {
   const pending = useTranscript((transcript) => transcript.pending);

@@ -1,33 +1,39 @@
-import { memo } from "react";
+import { memo, useState } from "react";
 import { Markdown } from "../../content/Markdown";
 import { passOver } from "../../protocol/unknown";
 import type { Item, Turn } from "../../state/transcript";
 import { Detail } from "../../ui/Card";
+import { Bubble } from "./Bubble";
 import { ClosedRequestCard } from "./ClosedRequestCard";
 import { Ending } from "./Ending";
 import { MarkerLine } from "./MarkerLine";
+import { Message } from "./Message";
 import css from "./paddockThread.module.css";
 import { WorkBox } from "./WorkBox";
 
 export function TurnView({ turn, isLatest }: { turn: Turn; isLatest: boolean }) {
+  if (turn.origin === "compaction") return <Compaction turn={turn} />;
   const { message, items, retry, ending } = turn;
   const last = items.at(-1);
   const showsLife = last?.kind === "prose" || last?.kind === "work";
   return (
     <article className={css.turn}>
       {message ? (
-        <Bubble text={message.text} />
+        <Message id={message.message_id} at={message.at} context={turn.firstContext} own={message}>
+          <Bubble text={message.text} files={message.attachments} />
+        </Message>
       ) : (
         <div className={css.marker}>The agent continued by itself</div>
       )}
       {items.map((item) => (
-        <ItemView key={item.id} item={item} live={!ending && item === last} />
+        <ItemView
+          key={item.id}
+          item={item}
+          live={!ending && item === last}
+          isLast={isLatest && item === last}
+        />
       ))}
-      {retry && (
-        <Detail>
-          {retry.cause}. Retrying, attempt {retry.attempt} of {retry.max_attempts}…
-        </Detail>
-      )}
+      <Retry turn={turn} />
       {!ending && !retry && !showsLife && (
         <span className={css.cursor} role="img" aria-label="Answering" />
       )}
@@ -36,14 +42,44 @@ export function TurnView({ turn, isLatest }: { turn: Turn; isLatest: boolean }) 
   );
 }
 
-export function Bubble({ text }: { text: string }) {
-  return <div className={css.bubble}>{text}</div>;
+/** One that found nothing to compact says so to whoever watched it, and leaves no trace. */
+function Compaction({ turn }: { turn: Turn }) {
+  const { items, ending } = turn;
+  const [wasWatched] = useState(!ending);
+  const marker = items.find(
+    (item) =>
+      item.kind === "marker" && item.event.type === "marker" && item.event.kind === "compacted",
+  );
+  if (marker?.kind === "marker") return <MarkerLine marker={marker} />;
+  if (ending?.outcome === "completed") {
+    return wasWatched && <div className={css.marker}>Nothing to compact</div>;
+  }
+  return (
+    <article className={css.turn}>
+      <div className={css.marker}>{ending ? "Not compacted" : "Compacting the context…"}</div>
+      <Retry turn={turn} />
+      {ending && <Ending ending={ending} costUsd={turn.costUsd} isLatest={false} />}
+    </article>
+  );
 }
 
-const ItemView = memo(({ item, live }: { item: Item; live: boolean }) => {
+function Retry({ turn: { retry } }: { turn: Turn }) {
+  if (!retry) return null;
+  return (
+    <Detail>
+      {retry.cause}. Retrying, attempt {retry.attempt} of {retry.max_attempts}…
+    </Detail>
+  );
+}
+
+const ItemView = memo(({ item, live, isLast }: { item: Item; live: boolean; isLast: boolean }) => {
   switch (item.kind) {
     case "prose":
-      return <Markdown text={item.text} live={live} />;
+      return (
+        <Message id={item.id} at={item.at} context={item.context} live={live} isLast={isLast}>
+          <Markdown text={item.text} live={live} />
+        </Message>
+      );
     case "work":
       return <WorkBox work={item} />;
     case "marker":

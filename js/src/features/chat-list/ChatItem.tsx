@@ -1,0 +1,136 @@
+import { type KeyboardEvent, useId, useRef, useState } from "react";
+import { useStore } from "zustand";
+import { api } from "../../client/http";
+import type { ChangeChat, Chat } from "../../protocol/generated";
+import { isUnread, markRead } from "../../state/attention";
+import { fork, reporting, run } from "../../state/commands";
+import { useChatId, usePanel, useServer } from "../../state/hooks";
+import { outbox } from "../../state/outbox";
+import { openChat } from "../../state/view";
+import { IconButton } from "../../ui/Button";
+import { age } from "../../ui/format";
+import { Icon } from "../../ui/Icon";
+import { ActionMenu, type Option } from "../../ui/Menu";
+import { Count, Item, type Place } from "./Item";
+import css from "./paddockList.module.css";
+import { Rename } from "./Rename";
+import { Ring } from "./Ring";
+import type { ChatRow } from "./rows";
+
+const ACTIVITY = { running: "answering", waiting: "needs you" };
+// The drawer stays open this long after a click, in case it is the first half of a double one.
+const DOUBLE_CLICK_MS = 300;
+
+interface Props {
+  row: ChatRow;
+  place: Place;
+  now: number;
+  remove(chat: Chat): void;
+}
+
+export function ChatItem({ row, place, now, remove }: Props) {
+  const { chat } = row;
+  const { view } = usePanel();
+  const isOpen = useChatId() === chat.id;
+  const unread = useServer((state) => isUnread(chat, state.reads));
+  const hasUnsent = useStore(outbox, ({ failed }) => failed[chat.id] !== undefined);
+  const [isRenaming, setIsRenaming] = useState(false);
+  const closingDrawer = useRef(0);
+  const activityId = useId();
+
+  const change = (body: ChangeChat) =>
+    reporting(
+      view,
+      run(chat.id, (id) => api.change(id, body)),
+    );
+  const open = () => {
+    openChat(view, chat.id, "listed");
+    void reporting(view, markRead(chat.id, true));
+  };
+  const openByClick = () => {
+    const { drawerOpen } = view.getState();
+    open();
+    if (!drawerOpen) return;
+    view.setState({ drawerOpen });
+    clearTimeout(closingDrawer.current);
+    const close = () => view.setState({ drawerOpen: false });
+    closingDrawer.current = window.setTimeout(close, DOUBLE_CLICK_MS);
+  };
+  const rename = () => {
+    clearTimeout(closingDrawer.current);
+    setIsRenaming(true);
+  };
+  const keys: Record<string, () => void> = { Enter: open, F2: rename, Delete: () => remove(chat) };
+  const onKeyDown = (event: KeyboardEvent) => {
+    if (event.target !== event.currentTarget || !(event.key in keys)) return;
+    event.preventDefault();
+    keys[event.key]?.();
+  };
+
+  const options: Option[] = [
+    { id: "fork", label: "Fork", choose: () => fork(view, chat.id) },
+    { id: "rename", label: "Rename", tag: "F2", choose: rename },
+    {
+      id: "unread",
+      label: unread ? "Mark read" : "Mark unread",
+      choose: () => reporting(view, markRead(chat.id, unread)),
+    },
+    {
+      id: "archive",
+      label: chat.archived ? "Unarchive" : "Archive",
+      choose: () => change({ archived: !chat.archived }),
+    },
+    { id: "delete", label: "Delete…", tag: "Del", choose: () => remove(chat) },
+  ];
+  const actions = (
+    <>
+      <IconButton
+        icon="star"
+        label="Star"
+        aria-pressed={chat.starred}
+        onClick={() => change({ starred: !chat.starred })}
+      />
+      <ActionMenu name="Actions" options={options} />
+    </>
+  );
+  const activity = chat.status === "idle" ? age(now - chat.updated_at) : ACTIVITY[chat.status];
+  return (
+    <Item
+      row={row}
+      place={place}
+      aria-label={[chat.title, chat.starred && "starred", unread && "unread"]
+        .filter(Boolean)
+        .join(", ")}
+      aria-describedby={activityId}
+      aria-selected={isOpen}
+      data-unread={unread || undefined}
+      onClick={isRenaming ? undefined : openByClick}
+      onDoubleClick={rename}
+      onKeyDown={onKeyDown}
+      actions={!isRenaming && actions}
+    >
+      {isRenaming ? (
+        <Rename
+          title={chat.title}
+          save={(title) => change({ title })}
+          ended={() => setIsRenaming(false)}
+        />
+      ) : (
+        <>
+          {unread && <span className={css.dot} />}
+          <span className={css.title} title={chat.title}>
+            {chat.title}
+          </span>
+          <Count row={row} />
+          <span className={css.resting}>
+            {chat.starred && <Icon name="star" />}
+            <span id={activityId} data-attention={hasUnsent || chat.status === "waiting"}>
+              {hasUnsent ? "not sent" : activity}
+            </span>
+          </span>
+          <Ring context={chat.context} />
+        </>
+      )}
+    </Item>
+  );
+}

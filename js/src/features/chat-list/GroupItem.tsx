@@ -1,0 +1,36 @@
+import { usePanel } from "../../state/hooks";
+import { startChat } from "../../state/view";
+import { IconButton } from "../../ui/Button";
+import { fold } from "./folds";
+import { Count, Item, type Place } from "./Item";
+import css from "./paddockList.module.css";
+import type { GroupRow } from "./rows";
+
+export function GroupItem({ row, place }: { row: GroupRow; place: Place }) {
+  const { view } = usePanel();
+  const { name, folder } = row;
+  const toggle = () => place.canFold && fold(row.key, !row.isFolded);
+  const start = () => startChat(view, folder);
+  return (
+    <Item
+      row={row}
+      place={place}
+      aria-label={name}
+      data-group
+      onClick={toggle}
+      onKeyDown={(event) =>
+        event.target === event.currentTarget && event.key === "Enter" && toggle()
+      }
+      actions={
+        folder !== undefined && (
+          <IconButton icon="plus" label={`Start a chat in ${name}`} onClick={start} />
+        )
+      }
+    >
+      <span className={css.title} title={typeof folder === "string" ? `/${folder}` : undefined}>
+        {name}
+      </span>
+      <Count row={row} />
+    </Item>
+  );
+}

@@ -1,0 +1,73 @@
+import { useRef } from "react";
+import { useStore } from "zustand";
+import { Chip, ChipName, Chips, FileLabel } from "../../content/FileChip";
+import { changeDraft } from "../../state/drafts";
+import { useDraftKey, usePanel } from "../../state/hooks";
+import { attach, incoming, uploads } from "../../state/uploads";
+import { requestFocus } from "../../state/view";
+import { IconButton } from "../../ui/Button";
+import css from "./paddockComposer.module.css";
+import { useDraft } from "./useDraft";
+
+export function AttachButton() {
+  const { view } = usePanel();
+  const draftKey = useDraftKey();
+  const picker = useRef<HTMLInputElement>(null);
+  return (
+    <>
+      <IconButton icon="clip" label="Attach files" onClick={() => picker.current?.click()} />
+      <input
+        ref={picker}
+        type="file"
+        multiple
+        hidden
+        onChange={({ target }) => {
+          attach(view, draftKey, incoming(target.files ?? []));
+          // Or picking the same file again would be no change.
+          target.value = "";
+          requestFocus(view);
+        }}
+      />
+    </>
+  );
+}
+
+export function DraftFiles() {
+  const { view } = usePanel();
+  const draftKey = useDraftKey();
+  const files = useDraft((draft) => draft.files);
+  const underWay = useStore(uploads).all.filter((upload) => upload.draftKey === draftKey);
+  if (files.length + underWay.length === 0) return null;
+
+  const removeButton = (name: string, remove: () => void) => (
+    <IconButton
+      icon="cross"
+      label={`Remove ${name}`}
+      onClick={() => {
+        remove();
+        requestFocus(view);
+      }}
+    />
+  );
+  const drop = (id: string) =>
+    changeDraft(draftKey, { files: files.filter((file) => file.id !== id) });
+  return (
+    <div className={css.files}>
+      <Chips>
+        {files.map((file) => (
+          <Chip key={file.id}>
+            <FileLabel file={file} />
+            {removeButton(file.name, () => drop(file.id))}
+          </Chip>
+        ))}
+        {underWay.map(({ id, name, progress, cancel }) => (
+          <Chip key={id}>
+            <progress value={progress} aria-label={`Uploading ${name}`} />
+            <ChipName name={name} />
+            {removeButton(name, cancel)}
+          </Chip>
+        ))}
+      </Chips>
+    </div>
+  );
+}

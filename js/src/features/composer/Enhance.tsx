@@ -1,0 +1,67 @@
+import { useState } from "react";
+import { api } from "../../client/http";
+import { reporting } from "../../state/commands";
+import { changeDraft, draftOf } from "../../state/drafts";
+import { useChatId, useDraftKey, useHasBegun, usePanel } from "../../state/hooks";
+import { freeChatId, requestFocus } from "../../state/view";
+import { Button, IconButton } from "../../ui/Button";
+import css from "./paddockComposer.module.css";
+import { useDraft } from "./useDraft";
+
+export function EnhanceButton() {
+  const { view } = usePanel();
+  const chatId = useChatId();
+  const hasBegun = useHasBegun();
+  const draftKey = useDraftKey();
+  const isBlank = useDraft((draft) => !draft.text.trim());
+  const [isBusy, setIsBusy] = useState(false);
+
+  const enhance = async () => {
+    const from = draftOf(draftKey).text;
+    const { text: to } = await api.enhance(hasBegun ? chatId : freeChatId(view), { text: from });
+    const current = draftOf(draftKey).text;
+    if (current === from) changeDraft(draftKey, { text: to, enhanced: { from, to } });
+    else if (current) throw new Error("The draft changed meanwhile, so it was not enhanced.");
+  };
+  const click = () => {
+    setIsBusy(true);
+    requestFocus(view);
+    void reporting(view, enhance()).then(() => setIsBusy(false));
+  };
+  return (
+    <IconButton
+      icon={isBusy ? "spinner" : "sparkle"}
+      label="Enhance"
+      title="Enhance: rewrite the draft into goal, scope and expected result"
+      disabled={isBlank || isBusy}
+      onClick={click}
+    />
+  );
+}
+
+export function undoEnhance(draftKey: string): void {
+  const { enhanced } = draftOf(draftKey);
+  if (enhanced) changeDraft(draftKey, { text: enhanced.from, enhanced: undefined });
+}
+
+export function EnhancedBar() {
+  const { view } = usePanel();
+  const draftKey = useDraftKey();
+  if (!useDraft((draft) => draft.enhanced)) return null;
+  const undo = () => {
+    undoEnhance(draftKey);
+    requestFocus(view);
+  };
+  return (
+    <div className={css.strip}>
+      <div className={css.row}>
+        <span className={css.heading} role="status">
+          Enhanced. Check it first.
+        </span>
+        <Button look="link" onClick={undo}>
+          Undo
+        </Button>
+      </div>
+    </div>
+  );
+}

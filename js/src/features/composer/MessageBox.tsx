@@ -1,0 +1,96 @@
+import { type ClipboardEvent, type KeyboardEvent, useEffect, useLayoutEffect, useRef } from "react";
+import { beginEdit, changeDraft, closeDraft, draftOf, loadDraft } from "../../state/drafts";
+import { useDraftKey, useIsRunning, useIsSettled, usePanel, useView } from "../../state/hooks";
+import { server, transcriptOf } from "../../state/server";
+import { attach, incoming } from "../../state/uploads";
+import { isComposing, isSubmitKey } from "../../ui/keys";
+import { undoEnhance } from "./Enhance";
+import css from "./paddockComposer.module.css";
+import { SuggestionList } from "./SuggestionList";
+import { useCompletion } from "./useCompletion";
+import { useDraft } from "./useDraft";
+import { useHeadStart } from "./useHeadStart";
+
+export function MessageBox({ hintId, submit }: { hintId: string; submit(): void }) {
+  const { view } = usePanel();
+  const draftKey = useDraftKey();
+  const text = useDraft((draft) => draft.text);
+  const running = useIsRunning();
+  const isSettled = useIsSettled();
+  const box = useGrowingBox(text);
+  const { sources, begin } = useHeadStart(box);
+  const completion = useCompletion(box, text, sources);
+
+  useLayoutEffect(() => loadDraft(draftKey), [draftKey]);
+
+  const actionFor = (event: KeyboardEvent): (() => void) | undefined => {
+    const { files, edit, enhanced } = draftOf(draftKey);
+    const isUndo = event.key === "z" && (event.ctrlKey || event.metaKey);
+    if (isSubmitKey(event)) return submit;
+    if (event.key === "Escape" && edit) return () => closeDraft(draftKey);
+    if (isUndo && enhanced?.to === text) return () => undoEnhance(draftKey);
+    if (event.key === "ArrowUp" && !text && files.length === 0 && !edit && isSettled) {
+      return () => editLastMessage(draftKey);
+    }
+  };
+  const onKeyDown = (event: KeyboardEvent) => {
+    const action = !isComposing(event) && (completion.actionFor(event) ?? actionFor(event));
+    if (!action) return;
+    event.preventDefault();
+    action();
+  };
+  const onPaste = (event: ClipboardEvent) => {
+    const { files, types } = event.clipboardData;
+    // Cells copied from a spreadsheet come with a picture of themselves.
+    if (files.length === 0 || (types.includes("text/html") && types.includes("text/plain"))) return;
+    event.preventDefault();
+    attach(view, draftKey, incoming(files));
+  };
+
+  return (
+    <>
+      {completion.list && <SuggestionList {...completion.list} />}
+      <textarea
+        ref={box}
+        className={css.message}
+        aria-label="Message"
+        aria-describedby={hintId}
+        placeholder={running ? "Add to the queue…" : "Ask, or hand over a task. @ for files"}
+        rows={2}
+        value={text}
+        onFocus={begin}
+        onChange={(event) => changeDraft(draftKey, { text: event.target.value })}
+        onKeyDown={onKeyDown}
+        onPaste={onPaste}
+        {...completion.boxProps}
+      />
+    </>
+  );
+}
+
+function editLastMessage(chatId: string): void {
+  const { entries } = transcriptOf(server.getState(), chatId);
+  const messages = entries.map((entry) => (entry.kind === "turn" ? entry.message : null));
+  const last = messages.findLast(Boolean);
+  if (last) beginEdit(chatId, last);
+}
+
+/** The box grows with its text, and takes the focus when asked. */
+function useGrowingBox(text: string) {
+  const box = useRef<HTMLTextAreaElement>(null);
+  const focusRequests = useView((view) => view.focusRequests);
+
+  useEffect(() => {
+    if (focusRequests > 0) box.current?.focus({ preventScroll: true });
+  }, [focusRequests]);
+
+  useLayoutEffect(() => {
+    if (!box.current) return;
+    box.current.style.height = "";
+    // A hidden panel measures nothing.
+    const height = text ? box.current.scrollHeight : 0;
+    if (height) box.current.style.height = `${height}px`;
+  }, [text]);
+
+  return box;
+}

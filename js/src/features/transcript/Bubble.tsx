@@ -1,0 +1,31 @@
+import { api } from "../../client/http";
+import { Chip, Chips, FileLabel } from "../../content/FileChip";
+import type { Attachment } from "../../protocol/generated";
+import { reporting } from "../../state/commands";
+import { usePanel } from "../../state/hooks";
+import { download } from "../../ui/download";
+import css from "./paddockThread.module.css";
+
+export function Bubble({ text, files }: { text: string; files: Attachment[] }) {
+  const { view } = usePanel();
+  const save = async ({ id, name }: Attachment) => {
+    const content = await reporting(view, api.attachment(id));
+    if (content) download(name, content);
+  };
+  return (
+    <div className={css.bubble}>
+      {text}
+      {files.length > 0 && (
+        <Chips>
+          {files.map((file) => (
+            <Chip key={file.id}>
+              <button type="button" aria-label={`Download ${file.name}`} onClick={() => save(file)}>
+                <FileLabel file={file} />
+              </button>
+            </Chip>
+          ))}
+        </Chips>
+      )}
+    </div>
+  );
+}

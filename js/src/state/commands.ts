@@ -1,0 +1,35 @@
+// What the user does to a chat, from whichever part of the panel.
+import { api, messageOf } from "../client/http";
+import type { Chat } from "../protocol/generated";
+import { inOrder } from "./outbox";
+import { noteChat } from "./server";
+import { openChat, requestFocus, type View } from "./view";
+
+export type Command = (chatId: string) => Promise<Chat>;
+
+export async function run(chatId: string, command: Command): Promise<Chat> {
+  const chat = await inOrder(chatId, () => command(chatId));
+  noteChat(chat);
+  return chat;
+}
+
+/** Shows a failure in the view, and then gives null. */
+export function reporting<Result>(view: View, work: Promise<Result>): Promise<Result | null> {
+  view.setState({ error: null });
+  return work.catch((error) => {
+    view.setState({ error: messageOf(error) });
+    return null;
+  });
+}
+
+/** Opens the chat that the command makes. */
+export async function openCopy(view: View, chatId: string, command: Command): Promise<void> {
+  const copy = await reporting(view, run(chatId, command));
+  if (!copy) return;
+  openChat(view, copy.id, "listed");
+  requestFocus(view);
+}
+
+export function fork(view: View, chatId: string, messageId?: string): Promise<void> {
+  return openCopy(view, chatId, () => api.fork(chatId, { message_id: messageId }));
+}

@@ -1,0 +1,70 @@
+// Files on their way to the server. Each joins its draft when it is there.
+import { createStore } from "zustand";
+import type { Incoming } from "../client/host";
+import { messageOf } from "../client/http";
+import { newId } from "../client/ids";
+import { upload } from "../client/upload";
+import { changeDraft, draftOf } from "./drafts";
+import { server } from "./server";
+import type { View } from "./view";
+
+export interface Upload {
+  id: string;
+  draftKey: string;
+  name: string;
+  /** From 0 to 1. */
+  progress: number;
+  cancel(): void;
+}
+
+export const uploads = createStore<{ all: Upload[] }>(() => ({ all: [] }));
+
+export function incoming(files: Iterable<File>): Incoming[] {
+  return [...files].map((file) => ({ name: file.name, size: file.size, read: async () => file }));
+}
+
+/** What is within the limits is attached, and the view says why the rest is not. */
+export function attach(view: View, draftKey: string, files: Incoming[]): void {
+  view.setState({ error: null });
+  for (const file of files) {
+    send(draftKey, file).catch((error) =>
+      view.setState({ error: `“${file.name}” was not attached. ${messageOf(error)}` }),
+    );
+  }
+}
+
+function checkLimits(draftKey: string, file: Incoming): void {
+  const { options } = server.getState();
+  if (!options) throw new Error("The server is not connected yet.");
+  if (file.size > options.max_attachment_bytes) {
+    const megabytes = options.max_attachment_bytes / 2 ** 20;
+    throw new Error(
+      `An attachment can have at most ${megabytes} MB. Put it in the project's folder, and name it.`,
+    );
+  }
+  const underWay = uploads.getState().all.filter((other) => other.draftKey === draftKey);
+  if (draftOf(draftKey).files.length + underWay.length >= options.max_attachments) {
+    throw new Error(`A message can have at most ${options.max_attachments} attachments.`);
+  }
+}
+
+async function send(draftKey: string, file: Incoming): Promise<void> {
+  checkLimits(draftKey, file);
+  const id = newId();
+  const cancelled = new AbortController();
+  const update = (change: (all: Upload[]) => Upload[]) =>
+    uploads.setState(({ all }) => ({ all: change(all) }));
+  const report = (progress: number) =>
+    update((all) => all.map((other) => (other.id === id ? { ...other, progress } : other)));
+  const cancel = () => cancelled.abort();
+
+  update((all) => [...all, { id, draftKey, name: file.name, progress: 0, cancel }]);
+  try {
+    const stored = await upload(file.name, await file.read(), report, cancelled.signal);
+    changeDraft(draftKey, { files: [...draftOf(draftKey).files, stored] });
+  } catch (error) {
+    if (!cancelled.signal.aborted) throw error;
+  } finally {
+    update((all) => all.filter((other) => other.id !== id));
+  }
+}

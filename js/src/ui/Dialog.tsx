@@ -1,0 +1,71 @@
+import { type FormEvent, type ReactNode, useEffect, useId, useRef, useState } from "react";
+import { Button } from "./Button";
+import { Actions, Card } from "./Card";
+import css from "./paddockDialog.module.css";
+
+interface Props {
+  title: string;
+  /** The words on the button that does it. */
+  action: string;
+  /** The action cannot be undone, so the focus begins on Cancel. */
+  final?: boolean;
+  ready?: boolean;
+  /** The dialog closes when this is done, and shows its error if it fails. */
+  act(): Promise<unknown>;
+  closed(): void;
+  children: ReactNode;
+}
+
+export function Dialog({ title, action, final, ready = true, act, closed, children }: Props) {
+  const dialog = useRef<HTMLDialogElement>(null);
+  const titleId = useId();
+  const [isBusy, setIsBusy] = useState(false);
+  const [error, setError] = useState<Error | null>(null);
+
+  useEffect(() => {
+    dialog.current?.showModal();
+    dialog.current?.querySelector<HTMLElement>("input, [data-first=true]")?.focus();
+  }, []);
+
+  const close = () => dialog.current?.close();
+  const submit = (event: FormEvent) => {
+    event.preventDefault();
+    if (isBusy || !ready) return;
+    setIsBusy(true);
+    act()
+      .then(close, setError)
+      .finally(() => setIsBusy(false));
+  };
+  return (
+    <dialog
+      ref={dialog}
+      className={css.dialog}
+      aria-labelledby={titleId}
+      onClose={closed}
+      onKeyDown={(event) => event.stopPropagation()}
+    >
+      <form onSubmit={submit}>
+        <h2 id={titleId}>{title}</h2>
+        {children}
+        {error && (
+          <Card tone="failure" role="alert">
+            {error.message}
+          </Card>
+        )}
+        <Actions>
+          <Button data-first={final} onClick={close}>
+            Cancel
+          </Button>
+          <Button
+            type="submit"
+            look={final ? "danger" : "primary"}
+            data-first={!final}
+            aria-disabled={isBusy || !ready}
+          >
+            {action}
+          </Button>
+        </Actions>
+      </form>
+    </dialog>
+  );
+}

@@ -1,0 +1,1 @@
+"""What the cheapest model does beside a chat: its title, and a better draft."""

@@ -1,0 +1,50 @@
+"""Single questions to the cheapest model, outside any chat."""
+
+import asyncio
+from uuid import uuid4
+
+from claude_agent_sdk import AssistantMessage, ResultMessage
+
+from paddock_jupyter.engines.claude import failures
+from paddock_jupyter.engines.claude.meter import total_tokens
+from paddock_jupyter.engines.claude.options import Launcher
+from paddock_jupyter.engines.claude.process import ClaudeProcess
+from paddock_jupyter.engines.seam import Aside, EngineError
+
+_ANSWER_SECONDS = 25
+
+
+async def ask_aside(launcher: Launcher, instructions: str, text: str) -> Aside:
+    tag = str(uuid4())
+    process = ClaudeProcess(launcher.for_aside(tag, instructions), tag)
+    busy = True
+    try:
+        async with asyncio.timeout(_ANSWER_SECONDS):
+            await process.start()
+            await process.client.query(text)
+            answer = await _answer(process)
+        busy = False
+        return answer
+    except TimeoutError:
+        raise EngineError(failures.too_slow(_ANSWER_SECONDS)) from None
+    except EngineError:
+        raise
+    except Exception as error:  # the SDK raises plain Exception for some failures
+        raise EngineError(failures.exited(process.explain(error))) from error
+    finally:
+        await process.end(busy=busy)
+
+
+async def _answer(process: ClaudeProcess) -> Aside:
+    error = None
+    async for message in process.client.receive_response():
+        if isinstance(message, AssistantMessage):
+            error = message.error
+        elif isinstance(message, ResultMessage):
+            text, cost = message.result or "", message.total_cost_usd or 0
+            tokens = total_tokens(message.model_usage or {})
+            if message.is_error:
+                failure = failures.from_reply(error, text, message.terminal_reason)
+                return Aside("", tokens, cost, failure)
+            return Aside(text, tokens, cost)
+    raise EngineError(failures.exited(process.explain(None)))

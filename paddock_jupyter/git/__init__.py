@@ -1,0 +1,1 @@
+"""The only code that runs the git program. Everything here blocks."""

@@ -1,0 +1,50 @@
+"""The files of a folder that git does not ignore, whether or not the folder is in a repository."""
+
+import os
+import subprocess
+import tempfile
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+# A repository's own settings can name a monitor, which is a program that git would run.
+_GIT = ("git", "--no-optional-locks", "-c", "core.fsmonitor=false")
+_UNTRACKED = ("ls-files", "-z", "--others", "--exclude-standard", "--exclude=.ipynb_checkpoints")
+
+
+def unignored_files(folder: Path, deadline: float) -> Iterator[str]:
+    """Paths from the folder. At the monotonic `deadline`, TimeoutError follows those found."""
+    found = False
+    gone = set(_names(folder, deadline, "ls-files", "-z", "--deleted"))
+    for name in _names(folder, deadline, *_UNTRACKED, "--cached", "--deduplicate"):
+        if name not in gone and name != "./":
+            found = True
+            yield from _opened(folder, name, deadline)
+    if found:
+        return
+    # There is no repository, or one further up that ignores this whole folder.
+    with tempfile.TemporaryDirectory() as empty:
+        subprocess.run([*_GIT, "init", "-q", "--bare", "--template=", empty], check=False)
+        for name in _names(folder, deadline, f"--git-dir={empty}", "--work-tree=.", *_UNTRACKED):
+            yield from _opened(folder, name, deadline)
+
+
+def _opened(folder: Path, name: str, deadline: float) -> Iterator[str]:
+    """Git names a repository inside the folder as one entry, with a slash."""
+    if name.endswith("/"):
+        yield from (name + inner for inner in unignored_files(folder / name, deadline))
+    else:
+        yield name
+
+
+def _names(folder: Path, deadline: float, *arguments: str) -> Iterator[str]:
+    """None where git fails."""
+    seconds = max(0, deadline - time.monotonic())
+    try:
+        done = subprocess.run(
+            [*_GIT, *arguments], cwd=folder, capture_output=True, timeout=seconds, check=False
+        )
+    except subprocess.TimeoutExpired as late:
+        yield from os.fsdecode(late.stdout or b"").split("\0")[:-1]
+        raise TimeoutError from None
+    yield from os.fsdecode(done.stdout).split("\0")[:-1]

@@ -1,0 +1,40 @@
+"""The names that `@` completes."""
+
+import os
+import shutil
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+from paddock_jupyter.git.listing import unignored_files
+from paddock_jupyter.protocol.resources import FileList
+
+_MAX_FILES = 200_000
+_SECONDS = 10
+
+
+def list_files(folder: Path) -> FileList:
+    """Blocks."""
+    if not folder.is_dir():
+        return FileList(paths="", is_cut=False)
+    find = unignored_files if shutil.which("git") else _unhidden_files
+    paths: list[str] = []
+    is_cut = False
+    try:
+        for path in find(folder, time.monotonic() + _SECONDS):
+            if is_cut := len(paths) == _MAX_FILES:
+                break
+            if "\n" not in path:
+                paths.append(path)
+    except TimeoutError:
+        is_cut = True
+    return FileList(paths="\n".join(paths), is_cut=is_cut)
+
+
+def _unhidden_files(folder: Path, deadline: float) -> Iterator[str]:
+    for parent, folders, files in os.walk(folder):
+        if time.monotonic() > deadline:
+            raise TimeoutError
+        folders[:] = [name for name in folders if not name.startswith(".")]
+        inside = Path(parent).relative_to(folder)
+        yield from ((inside / name).as_posix() for name in files)

@@ -1,0 +1,36 @@
+"""The queries on attachments."""
+
+import sqlite3
+from collections.abc import Collection
+
+from paddock_jupyter.protocol.base import Attachment
+from paddock_jupyter.storage.database import Database
+
+
+class AttachmentTable:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    async def add(self, attachment: Attachment, at: int) -> None:
+        query = "INSERT INTO attachments (id, uploaded_at, body) VALUES (?, ?, ?)"
+        values = (attachment.id, at, attachment.to_json())
+        await self._database.write(lambda connection: connection.execute(query, values).close())
+
+    async def by_id(self, attachment_id: str) -> Attachment | None:
+        query = "SELECT body FROM attachments WHERE id = ?"
+        rows = await self._database.rows(query, (attachment_id,))
+        return Attachment.model_validate_json(rows[0][0]) if rows else None
+
+    async def drop_unused(self, uploaded_before: int, or_among: Collection[str]) -> list[str]:
+        """Forget such attachments as no chat has, and return their ids."""
+
+        def work(connection: sqlite3.Connection) -> list[str]:
+            unused = connection.execute(
+                """SELECT id, uploaded_at FROM attachments
+                WHERE id NOT IN (SELECT attachment_id FROM attachment_uses)"""
+            ).fetchall()
+            ids = [found for found, at in unused if at < uploaded_before or found in or_among]
+            connection.executemany("DELETE FROM attachments WHERE id = ?", zip(ids))
+            return ids
+
+        return await self._database.write(work)

@@ -1,0 +1,93 @@
+"""Keeps the tables that are derived from the log in step with it, in the log's own transaction."""
+
+import sqlite3
+import unicodedata
+
+from paddock_jupyter.protocol import events
+
+
+def catch_up(connection: sqlite3.Connection, chat_id: str) -> None:
+    """Take in the events since the last call.
+
+    It reads them from the table, so that a streamed reply is indexed once and not at each piece,
+    and so that the text before a crash is indexed too.
+    """
+    stored = connection.execute(
+        """SELECT body FROM events WHERE chat_id = :id
+        AND seq > (SELECT indexed_seq FROM chats WHERE id = :id) ORDER BY seq""",
+        {"id": chat_id},
+    ).fetchall()
+    pieces: list[events.Text] = []
+    for (body,) in stored:
+        event = events.parse_event(body)
+        continues = isinstance(event, events.Text) and (
+            not pieces or pieces[0].message_id == event.message_id
+        )
+        if not continues:
+            _add_prose(connection, chat_id, pieces)
+            pieces = []
+        if isinstance(event, events.Text):
+            pieces.append(event)
+        else:
+            _take_in(connection, chat_id, event)
+    _add_prose(connection, chat_id, pieces)
+    connection.execute(
+        """UPDATE chats SET indexed_seq = (SELECT max(seq) FROM events WHERE chat_id = :id)
+        WHERE id = :id""",
+        {"id": chat_id},
+    )
+
+
+def _take_in(connection: sqlite3.Connection, chat_id: str, event: events.Event) -> None:
+    if isinstance(event, events.UserMessage | events.MessageQueued):
+        connection.execute(
+            "INSERT OR IGNORE INTO accepted_messages (chat_id, id) VALUES (?, ?)",
+            (chat_id, event.message_id),
+        )
+        connection.executemany(
+            "INSERT OR IGNORE INTO attachment_uses (attachment_id, chat_id) VALUES (?, ?)",
+            [(attachment.id, chat_id) for attachment in event.attachments],
+        )
+    match event:
+        case events.UserMessage():
+            _add_message(connection, chat_id, event, event.text)
+        case events.Withdrawn():
+            connection.execute(
+                "DELETE FROM messages WHERE chat_id = ? AND message_id = ?",
+                (chat_id, event.message_id),
+            )
+        case events.Reverted():
+            _revert(connection, chat_id, event)
+
+
+def _add_prose(connection: sqlite3.Connection, chat_id: str, pieces: list[events.Text]) -> None:
+    if pieces:
+        _add_message(connection, chat_id, pieces[0], "".join(piece.text for piece in pieces))
+
+
+def _add_message(
+    connection: sqlite3.Connection, chat_id: str, first: events.UserMessage | events.Text, text: str
+) -> None:
+    from_user = isinstance(first, events.UserMessage)
+    connection.execute(
+        """INSERT INTO messages (chat_id, message_id, seq, from_user, text) VALUES (?, ?, ?, ?, ?)
+        ON CONFLICT (chat_id, message_id) DO UPDATE SET text = text || excluded.text""",
+        (chat_id, first.message_id, first.seq, from_user, searchable(text)),
+    )
+
+
+def searchable(text: str) -> str:
+    """One spelling for each accented letter, and no NUL, at which SQLite would stop reading."""
+    return unicodedata.normalize("NFC", text).replace("\0", " ")
+
+
+def _revert(connection: sqlite3.Connection, chat_id: str, event: events.Reverted) -> None:
+    tail = (chat_id, event.after, event.seq)
+    connection.execute("DELETE FROM messages WHERE chat_id = ? AND seq > ? AND seq < ?", tail)
+    connection.execute(
+        "UPDATE events SET reverted = 1 WHERE chat_id = ? AND seq > ? AND seq < ?", tail
+    )
+    connection.executemany(
+        "UPDATE events SET reverted = 0 WHERE chat_id = ? AND seq = ?",
+        [(chat_id, seq) for seq in event.spared],
+    )

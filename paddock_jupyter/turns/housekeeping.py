@@ -1,0 +1,55 @@
+"""What is done to a chat as a whole: its settings, name, star, archiving and deletion."""
+
+from paddock_jupyter.chats.attachments import Attachments
+from paddock_jupyter.chats.state import ChatState
+from paddock_jupyter.engines.seam import Engine
+from paddock_jupyter.projects.scratch import ScratchFolders
+from paddock_jupyter.protocol import commands, events
+from paddock_jupyter.protocol.resources import ServerOptions
+from paddock_jupyter.turns import rules
+from paddock_jupyter.turns.pool import Pool
+
+
+class Housekeeping:
+    def __init__(
+        self,
+        pool: Pool,
+        attachments: Attachments,
+        scratch: ScratchFolders,
+        engine: Engine,
+        options: ServerOptions,
+    ) -> None:
+        self._pool = pool
+        self._attachments = attachments
+        self._scratch = scratch
+        self._engine = engine
+        self._options = options
+
+    async def change(self, chat_id: str, change: commands.ChangeChat) -> ChatState:
+        rules.check_settings(change, self._options)
+        async with self._pool.locked(chat_id) as runner:
+            state = runner.state
+            changes = rules.setting_changes(state, change)
+            if change.title is not None:
+                changes.append(events.Titled(title=change.title))
+            if change.starred is not None and change.starred != state.starred:
+                changes.append(events.Starred(starred=change.starred))
+            if change.archived is not None and change.archived != state.archived:
+                changes.append(events.Archived(archived=change.archived))
+            await runner.commit(*changes)
+            return runner.state
+
+    async def name_if_unnamed(self, chat_id: str, title: str) -> None:
+        async with self._pool.locked(chat_id) as runner:
+            if not runner.state.is_titled:
+                await runner.commit(events.Titled(title=title))
+
+    async def delete(self, chat_id: str) -> None:
+        async with self._pool.locked(chat_id) as runner:
+            rules.check_between_turns(runner.state)
+            await runner.end_engine()
+            attached = runner.state.attachment_ids
+            await runner.writer.erase()
+            await self._attachments.drop_unused(attached)
+            await self._scratch.delete(chat_id)
+            await self._engine.forget(chat_id)

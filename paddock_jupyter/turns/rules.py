@@ -1,0 +1,50 @@
+"""What may be asked of a chat in its present state, and what a change of settings leads to."""
+
+from paddock_jupyter.chats.state import ChatState
+from paddock_jupyter.protocol import commands, events
+from paddock_jupyter.protocol.errors import (
+    ConflictError,
+    ForbiddenError,
+    NotFoundError,
+    TooLargeError,
+)
+from paddock_jupyter.protocol.resources import ServerOptions
+
+
+def check_size(text: str, options: ServerOptions) -> None:
+    size, limit = len(text.encode()), options.max_message_bytes
+    if size > limit:
+        raise TooLargeError(
+            f"The message is {size:,} bytes, and the limit is {limit:,}. "
+            "Put long text in a file, and name the file."
+        )
+
+
+def check_settings(settings: commands.Settings, options: ServerOptions) -> None:
+    if settings.dont_ask and not options.allow_dont_ask:
+        raise ForbiddenError("“Don't ask” is turned off on this server (allow_dont_ask).")
+
+
+def check_in_use(state: ChatState) -> None:
+    if state.deleted:
+        raise NotFoundError("This chat was deleted.")
+    if state.retired:
+        raise ConflictError("This chat was reset, and cannot go on. Fork it, or start a new one.")
+
+
+def check_between_turns(state: ChatState) -> None:
+    if state.status != "idle":
+        raise ConflictError("This chat is answering. Stop it, or wait for the turn to end.")
+
+
+def setting_changes(state: ChatState, wanted: commands.Settings) -> list[events.Event]:
+    changes: list[events.Event] = []
+    if wanted.model is not None and wanted.model != state.model:
+        changes.append(events.ModelChanged(model=wanted.model))
+    if wanted.effort is not None and wanted.effort != state.effort:
+        changes.append(events.EffortChanged(effort=wanted.effort))
+    if changes and state.open_turns:
+        raise ConflictError("The model and the effort can change only between turns.")
+    if wanted.dont_ask is not None and wanted.dont_ask != state.dont_ask:
+        changes.append(events.DontAskChanged(dont_ask=wanted.dont_ask))
+    return changes

@@ -1,0 +1,47 @@
+"""What a route is given, and what it may reply with."""
+
+import re
+from collections.abc import AsyncGenerator, Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from paddock_jupyter.protocol.errors import BadInputError
+
+if TYPE_CHECKING:
+    from paddock_jupyter.storage.chat_tables import Line
+
+Stream = AsyncGenerator[list["Line"]]
+
+
+@dataclass(frozen=True)
+class Request:
+    """`reader` names the user, for what each user has apart."""
+
+    query: Mapping[str, str]
+    body: bytes
+    reader: str
+    ids: Mapping[str, str]
+
+    @property
+    def chat_id(self) -> str:
+        return self.ids["chat"]
+
+    def number(self, name: str, default: int = 0) -> int:
+        text = self.query.get(name, str(default))
+        if not re.fullmatch(r"[0-9]{1,15}", text):
+            raise BadInputError(f"{name}: must be a whole number, 0 or more")
+        return int(text)
+
+    def choice(self, name: str, *choices: str) -> str:
+        """The first is the default."""
+        text = self.query.get(name, choices[0])
+        if text not in choices:
+            raise BadInputError(f"{name}: must be {' or '.join(choices)}")
+        return text
+
+
+@dataclass(frozen=True)
+class Download:
+    name: str
+    media_type: str
+    content: bytes

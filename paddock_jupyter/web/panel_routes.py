@@ -1,0 +1,76 @@
+"""What only the panel needs. None of it is part of the public contract."""
+
+import asyncio
+
+from paddock_jupyter.automation.enhance import enhance as enhanced
+from paddock_jupyter.projects.files import list_files
+from paddock_jupyter.protocol import commands, resources
+from paddock_jupyter.protocol.base import Model
+from paddock_jupyter.web.backend import Backend
+from paddock_jupyter.web.exchange import Request
+
+
+async def engine_status(backend: Backend, _request: Request) -> Model:
+    return await backend.engine.status()
+
+
+async def describe_folder(backend: Backend, request: Request) -> Model:
+    return await backend.projects.describe(request.query.get("path", ""))
+
+
+async def warm(backend: Backend, request: Request) -> Model:
+    path = commands.WarmChat.parse(request.body).path
+    return resources.SlashCommands(commands=await backend.turns.warm(request.chat_id, path))
+
+
+async def files(backend: Backend, request: Request) -> str:
+    state = await backend.log.find(request.chat_id)
+    place = await backend.projects.workplace_to_be(state, request.query.get("path"))
+    return await asyncio.to_thread(lambda: list_files(place.folder).to_json())
+
+
+async def locate(backend: Backend, request: Request) -> Model:
+    names = commands.LocateFiles.parse(request.body).names
+    state = await backend.log.get(request.chat_id)
+    place = await backend.projects.workplace(state.id, state.project_id)
+    paths = await asyncio.to_thread(backend.projects.locate, place, names)
+    return resources.LocatedFiles(paths=paths)
+
+
+async def enhance(backend: Backend, request: Request) -> Model:
+    draft = commands.Enhance.parse(request.body).text
+    return resources.PlainText(text=await enhanced(backend.asides, request.chat_id, draft))
+
+
+async def page_before(backend: Backend, request: Request) -> str:
+    after, through = request.number("after"), request.number("through")
+    return await backend.pages.ending(request.chat_id, after, through)
+
+
+async def page_at(backend: Backend, request: Request) -> str:
+    seq, through = request.number("seq"), request.number("through")
+    return await backend.pages.starting_near(request.chat_id, seq, through)
+
+
+async def tail(backend: Backend, request: Request) -> Model:
+    return await backend.history.tail(request.chat_id, request.ids["message"])
+
+
+async def restore_tail(backend: Backend, request: Request) -> Model:
+    seq = commands.RestoreTail.parse(request.body).seq
+    return await backend.forks.restore_tail(request.chat_id, seq)
+
+
+async def mark_read(backend: Backend, request: Request) -> Model:
+    seq = commands.MarkRead.parse(request.body).seq
+    await backend.log.get(request.chat_id)
+    await backend.reads.mark(request.reader, request.chat_id, seq)
+    return Model()
+
+
+async def terminal_command(backend: Backend, request: Request) -> Model:
+    state = await backend.log.get(request.chat_id)
+    place = await backend.projects.workplace(state.id, state.project_id)
+    return resources.PlainText(
+        text=await backend.engine.terminal_command(state.memory, place.folder)
+    )
