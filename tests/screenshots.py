@@ -9,9 +9,43 @@ from harness.chromium import chromium
 from harness.lab import Lab
 from harness.scripts import Model
 from harness.server import Server
+from harness.stores import store_chats, turn
 from paddock_jupyter.testing import demo_script
 
 IMAGES = Path(__file__).parents[1] / "docs/images"
+
+
+def inline_and_sidebar(lab):
+    inline = lab.inline()
+    inline.send("Which region sells most?")
+    inline.button("Allow once").click()
+    inline.wait_until_idle()
+
+    sidebar = lab.sidebar()
+    sidebar.button("New chat").click()
+    sidebar.send("Total the revenue")
+    expect(sidebar.approval).to_be_visible()
+    sidebar.button("Waiting on you").click()
+    lab.page.mouse.move(0, 0)
+    lab.page.screenshot(path=IMAGES / "lab.png")
+    return inline.chat("Which region")
+
+
+def tab(lab, chat):
+    server = lab.server
+    store_chats(server, [[*turn("Explain a rolling median", "…", 9000)]])
+    logs = [turn("Clean the survey export", "…", 172_000), turn("Retention by cohort", "…", 60_000)]
+    store_chats(server, logs, server.project("churn")[1])[1].change(starred=True)
+    chat.fork().change(title="Without February")
+    for side in ("left", "right"):
+        lab.command(f"application:toggle-{side}-area")
+    panel = lab.tab()
+    panel.open_chat(chat)
+    panel.attach({"targets.csv": b"region,target"})
+    panel.message.fill("Compare these with the targets")
+    expect(lab.page.locator(".jp-toast-message")).to_have_count(0)
+    panel.said("North leads").hover()
+    panel.root.screenshot(path=IMAGES / "tab.png")
 
 
 def main(folder, model, browser):
@@ -19,18 +53,7 @@ def main(folder, model, browser):
         context = browser.new_context(viewport={"width": 1400, "height": 820})
         lab = Lab(context, server, server.root / "sales")
         model.otherwise = demo_script.prepare(lab.folder)
-        inline = lab.open().inline()
-        inline.send("Which region sells most?")
-        inline.button("Allow once").click()
-        inline.wait_until_idle()
-
-        sidebar = lab.sidebar()
-        sidebar.button("New chat").click()
-        sidebar.send("Total the revenue")
-        expect(sidebar.approval).to_be_visible()
-        sidebar.button("Waiting on you").click()
-        lab.page.mouse.move(0, 0)
-        lab.page.screenshot(path=IMAGES / "lab.png")
+        tab(lab, inline_and_sidebar(lab.open()))
 
 
 if __name__ == "__main__":

@@ -1,11 +1,14 @@
-// Runs in the page: when Enter was pressed, when words were drawn, long tasks and socket bytes.
-const probe = { watch: [], seen: {}, longTasks: 0, socketBytes: 0 };
+// Runs in the page: when keys were pressed, when words were drawn, long tasks and socket bytes.
+const probe = { watch: [], seen: {}, keyTimes: [], longTasks: 0, socketBytes: 0 };
 window.probe = probe;
+
+probe.painted = () => new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
 
 addEventListener(
   "keydown",
   (event) => {
     if (event.key === "Enter") probe.enter = performance.timeOrigin + event.timeStamp;
+    else probe.painted().then(() => probe.keyTimes.push(performance.now() - event.timeStamp));
   },
   true,
 );

@@ -11,6 +11,8 @@ from pathlib import Path
 from statistics import median
 from uuid import uuid4
 
+import scale
+
 from harness.chromium import chromium
 from harness.lab import Lab
 from harness.scripts import Model, say
@@ -20,6 +22,11 @@ HERE = Path(__file__).parent
 SHORT_REPLY = "word " * 20
 # So that one measurement's trailing work is not counted in the next.
 QUIET_MS = 400
+AT_SCALE = {
+    "long-chat": scale.long_chat,
+    "many-chats": scale.many_chats,
+    "many-files": scale.many_files,
+}
 
 LOADED_JAVASCRIPT = """performance.getEntriesByType('resource')
   .filter(resource => new URL(resource.name).pathname.endsWith('.js'))
@@ -135,17 +142,25 @@ def new_context(browser):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", choices=["first-word", "streaming", "unopened"])
+    parser.add_argument(
+        "--only", choices=["first-word", "streaming", "typing", *AT_SCALE, "unopened"]
+    )
     only = parser.parse_args().only
     print(f"{os.cpu_count()} cores, load {os.getloadavg()[0]:.1f}")
-    with tempfile.TemporaryDirectory() as name, Model() as model, chromium() as browser:
-        folder = Path(name)
+    with tempfile.TemporaryDirectory() as path, Model() as model, chromium() as browser:
+        folder = Path(path)
         with Server(folder, model) as server, new_context(browser) as context:
             panel = Lab(context, server).open().sidebar()
             if only in (None, "first-word"):
                 first_word(panel, model, folder)
             if only in (None, "streaming"):
                 streaming(panel, model)
+            if only in (None, "typing"):
+                scale.typing_while_streaming(panel, model, long_reply())
+        for name, measure in AT_SCALE.items():
+            if only in (None, name):
+                with Server(folder / name, model) as server, new_context(browser) as context:
+                    measure(server, context)
         if only in (None, "unopened"):
             unopened(browser, model, folder)
 

@@ -44,7 +44,7 @@ def test_a_link_opens_its_chat_and_the_tab_shows_the_list_beside_it(context, ser
     expect(row).to_have_accessible_description("needs you")
     row.click()
     tab.button("Deny").click()
-    expect(row).to_have_text(f"{waiting}now")
+    expect(row).to_have_accessible_description("now")
 
     lab.command("paddock:open", chatId=new_id())
     expect(panel.log).to_contain_text("That chat is not on this server")

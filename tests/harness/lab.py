@@ -113,10 +113,12 @@ class Panel:
         return self.chats
 
     def row(self, title):
-        return self.chats.get_by_role("treeitem", name=re.compile(f"^{re.escape(title)}(,|$)"))
+        literal = re.escape(title).replace("/", r"\/")
+        return self.chats.get_by_role("treeitem", name=re.compile(f"^{literal}(,|$)"))
 
     def open_chat(self, chat):
-        self.lab.command("paddock:open", chatId=chat.id)
+        is_tab = self.root.get_attribute("id") == "paddock-tab"
+        self.lab.command("paddock:open-tab" if is_tab else "paddock:open", chatId=chat.id)
         expect(self.root.get_by_role("heading", level=2)).to_have_text(chat.get()["title"])
 
     def said(self, words):

@@ -72,7 +72,7 @@ export function EffortPicker() {
   return (
     <Picker
       name="Effort"
-      value={chosen ? EFFORTS[chosen] : "the model's own"}
+      value={chosen ? EFFORTS[chosen] : "default"}
       shown={chosen ? undefined : "Effort"}
       selected={chosen ?? ""}
       disabled={!useIsSettled()}

@@ -55,7 +55,7 @@ export function MessageBox({ hintId, submit }: { hintId: string; submit(): void 
         className={css.message}
         aria-label="Message"
         aria-describedby={hintId}
-        placeholder={running ? "Add to the queue…" : "Ask, or hand over a task. @ for files"}
+        placeholder={running ? "Add to the queue…" : "Hand over a task. @ for files"}
         rows={2}
         value={text}
         onFocus={begin}

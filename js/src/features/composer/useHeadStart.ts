@@ -51,7 +51,9 @@ export function useHeadStart(box: RefObject<HTMLElement | null>) {
     // The turn may have made files.
     const hasEnded = wasRunning.current && !running;
     wasRunning.current = running;
-    if (hasEnded && document.activeElement === box.current) listFiles();
+    if (!hasEnded) return;
+    latest.current.listedAt = 0;
+    if (document.activeElement === box.current) listFiles();
   });
 
   const sources: Sources = found.place === place ? found : {};
