@@ -33,6 +33,8 @@ JUMP_ON_LOADING = """async log => {
 
 def typed(panel, box, text):
     """Types, and gives each key's time to the next paint, and the time in long tasks."""
+    box.focus()
+    panel.page.wait_for_timeout(KEY_GAP_MS * 3)  # as between a click and the first key
     panel.page.evaluate("Object.assign(probe, {keyTimes: [], longTasks: 0})")
     box.press_sequentially(text, delay=KEY_GAP_MS)
     return panel.page.evaluate("[probe.keyTimes, probe.longTasks]")

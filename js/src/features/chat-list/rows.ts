@@ -86,10 +86,19 @@ function comparable(text: string): string {
   return text.normalize().toLowerCase();
 }
 
+// Kept for as long as the chat is unchanged, so that a key does not pay for it again.
+const searchableTexts = new WeakMap<Chat, string>();
+
+function searchableText(chat: Chat): string {
+  const text = searchableTexts.get(chat) ?? comparable(`${chat.title}\n${chat.first_message}`);
+  searchableTexts.set(chat, text);
+  return text;
+}
+
 function forest(chats: Chat[], wanted: string): Node[] {
   const nodes = new Map<string | null, Node>();
   for (const chat of chats) {
-    const isShown = !wanted || comparable(`${chat.title}\n${chat.first_message}`).includes(wanted);
+    const isShown = searchableText(chat).includes(wanted);
     nodes.set(chat.id, { chat, children: [], activeAt: chat.updated_at, count: 0, isShown });
   }
   const roots: Node[] = [];
