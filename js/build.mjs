@@ -77,6 +77,7 @@ const builds = [
     entryPoints: ["src/hosts/plugin.ts"],
     outdir: "lib",
     packages: "external",
+    loader: { ".css": "text" },
     plugins: [packForLab],
   },
 ];

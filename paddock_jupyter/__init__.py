@@ -3,16 +3,26 @@
 The exports load on first use: a server needs no widgets, and a kernel needs no server.
 """
 
+import sys
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from paddock_jupyter.extension import PaddockApp
+    from paddock_jupyter.kernel.chat import Chat
+    from paddock_jupyter.kernel.client import ChatError
     from paddock_jupyter.kernel.panel import ChatPanel
+    from paddock_jupyter.kernel.reply import Reply
 
-__all__ = ["ChatPanel", "PaddockApp"]
+__all__ = ["Chat", "ChatError", "ChatPanel", "PaddockApp", "Reply"]
 
-_HOMES = {"ChatPanel": ".kernel.panel", "PaddockApp": ".extension"}
+_HOMES = {
+    "Chat": ".kernel.chat",
+    "ChatError": ".kernel.client",
+    "ChatPanel": ".kernel.panel",
+    "PaddockApp": ".extension",
+    "Reply": ".kernel.reply",
+}
 
 
 def __getattr__(name: str) -> Any:
@@ -27,3 +37,13 @@ def _jupyter_server_extension_points() -> list[dict[str, Any]]:
 
 def _jupyter_labextension_paths() -> list[dict[str, str]]:
     return [{"src": "labextension", "dest": "paddock-jupyter"}]
+
+
+def load_ipython_extension(shell: Any) -> None:
+    magic = import_module(".kernel.magic", __name__).Magic()
+    shell.register_magic_function(magic.paddock, "cell")
+
+
+# Any import of the package makes `%%paddock` known, and its first use loads it.
+if (_ipython := sys.modules.get("IPython")) and (_shell := _ipython.get_ipython()):
+    _shell.magics_manager.register_lazy("paddock", __name__)

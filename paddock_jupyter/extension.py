@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import os
+import secrets
 from datetime import UTC, datetime
 from importlib import import_module
 from pathlib import Path
@@ -12,9 +13,16 @@ from jupyter_core.paths import jupyter_data_dir
 from jupyter_server.extension.application import ExtensionApp
 from traitlets import Bool, Float, Int, Unicode, default
 
+from paddock_jupyter.kernel import server_file
 from paddock_jupyter.protocol.errors import PaddockError
 from paddock_jupyter.storage.layout import DataFolder
-from paddock_jupyter.web.handlers import RouteHandler, SocketHandler, UploadHandler
+from paddock_jupyter.web.handlers import (
+    KernelHandler,
+    NotebooksHandler,
+    RouteHandler,
+    SocketHandler,
+    UploadHandler,
+)
 
 if TYPE_CHECKING:
     from paddock_jupyter.web.backend import Backend
@@ -75,11 +83,15 @@ class PaddockApp(ExtensionApp):
         assert self.serverapp is not None
         page_config = self.serverapp.web_app.settings.setdefault("page_config_data", {})
         page_config["paddockOpenOnLoad"] = self.open_on_load
+        self._server_file = server_file.announce()
+        self._kernel_key = secrets.token_urlsafe(32)
 
     def initialize_handlers(self) -> None:
         arguments = {"backend": self._backend}
         self.handlers += [
             (r"/paddock/api/panel/socket", SocketHandler, arguments),
+            (r"/paddock/api/panel/notebooks", NotebooksHandler, arguments),
+            (r"/paddock/api/(kernel/.*)", KernelHandler, {**arguments, "key": self._kernel_key}),
             (r"/paddock/api/(attachments)", UploadHandler, arguments),
             (r"/paddock/api/(.*)", RouteHandler, arguments),
         ]
@@ -88,13 +100,18 @@ class PaddockApp(ExtensionApp):
         return self._paddock is not None and self._paddock.pool.is_working
 
     async def stop_extension(self) -> None:
+        self._server_file.unlink(missing_ok=True)
         if self._opening:
             await asyncio.wait([self._opening])
         if self._paddock:
             await self._paddock.close()
 
     async def _start_jupyter_server_extension(self, serverapp: Any) -> None:
-        """If a crash may have left something running, end it without waiting for a visitor."""
+        socket = str(Path.cwd() / serverapp.sock) if serverapp.sock else ""
+        url = f"http://localhost{serverapp.base_url}" if socket else serverapp.connection_url
+        server = server_file.Server(url, socket, self._kernel_key)
+        await asyncio.to_thread(server_file.write, self._server_file, server)
+        # If a crash may have left something running, end it without waiting for a visitor.
         if await asyncio.to_thread(lambda: self._data_folder().leased_chats()):
             try:
                 await self._backend()
@@ -131,6 +148,7 @@ class PaddockApp(ExtensionApp):
             server.web_app.settings["paddock_last_activity"] = datetime.now(UTC)
 
         return Settings(
+            server=server,
             root=Path(os.path.realpath(server.root_dir)),
             data=self._data_folder(),
             claude_path=self.claude_path,

@@ -7,10 +7,11 @@ from functools import partial
 from pathlib import Path
 
 from jupyter_core.paths import jupyter_config_dir, jupyter_runtime_dir
+from jupyter_server.serverapp import ServerApp
 
 # Loaded here, so that the handlers find them imported.
 import paddock_jupyter.web.routes
-import paddock_jupyter.web.subscriber  # noqa: F401
+import paddock_jupyter.web.tab_link  # noqa: F401
 from paddock_jupyter.automation.asides import Asides
 from paddock_jupyter.automation.titles import Titles
 from paddock_jupyter.chats.attachments import Attachments
@@ -23,6 +24,9 @@ from paddock_jupyter.chats.writer import ChatWriter
 from paddock_jupyter.engines.claude.folder_settings import find_agent_settings
 from paddock_jupyter.engines.seam import Engine
 from paddock_jupyter.engines.thread import ThreadedEngine
+from paddock_jupyter.notebooks.places import Places
+from paddock_jupyter.notebooks.tabs import Tabs
+from paddock_jupyter.notebooks.workbench import Workbench
 from paddock_jupyter.projects.catalog import Projects
 from paddock_jupyter.projects.scratch import ScratchFolders
 from paddock_jupyter.protocol.errors import UnavailableError
@@ -32,8 +36,11 @@ from paddock_jupyter.storage.chat_tables import ChatTables
 from paddock_jupyter.storage.database import Database
 from paddock_jupyter.storage.layout import DataFolder
 from paddock_jupyter.storage.message_table import MessageTable
+from paddock_jupyter.storage.notebook_tables import NotebookTables
 from paddock_jupyter.storage.project_table import ProjectTable
 from paddock_jupyter.storage.read_table import ReadTable
+from paddock_jupyter.tools.marks import Marks
+from paddock_jupyter.tools.toolbox import NotebookToolbox
 from paddock_jupyter.turns.forks import Forks
 from paddock_jupyter.turns.gate import Gate
 from paddock_jupyter.turns.history import History
@@ -47,6 +54,7 @@ from paddock_jupyter.web.backend import Backend
 
 @dataclass(frozen=True)
 class Settings:
+    server: ServerApp
     root: Path
     data: DataFolder
     claude_path: str
@@ -68,17 +76,23 @@ class Paddock:
             ProjectTable(database), settings.root, data.scratch, find_agent_settings
         )
         scratch = ScratchFolders(data.scratch)
+        notebook_tables, tabs = NotebookTables(database), Tabs()
+        marks = Marks(notebook_tables, tabs)
+        workbench = Workbench(settings.server, Places(settings.root, data.scratch), tabs, marks)
 
         def turn_completed(state: ChatState) -> None:
             if settings.generate_titles:
                 self._titles.turn_completed(state)
 
         def make_runner(writer: ChatWriter, tag: str) -> Runner:
+            toolbox = NotebookToolbox(lambda: writer.state, workbench, notebook_tables, marks)
             return Runner(
                 writer,
-                Gate(writer, attachments, private, options.allow_dont_ask),
+                Gate(writer, attachments, toolbox, private, options.allow_dont_ask),
                 tag,
-                prompter=Prompter(log, attachments),
+                toolbox=toolbox,
+                attachments=attachments,
+                prompter=Prompter(log, attachments, settings.root),
                 projects=projects,
                 engine=engine,
                 on_completed=turn_completed,
@@ -111,6 +125,8 @@ class Paddock:
             housekeeping=housekeeping,
             asides=asides,
             engine=engine,
+            workbench=workbench,
+            marks=marks,
             options=options,
         )
 
@@ -131,6 +147,7 @@ class Paddock:
 
     async def close(self) -> None:
         await self.pool.close()
+        await self.backend.workbench.close()
         await self._titles.close()
         self.backend.log.stop_watching()
         await self._engine.shut_down()

@@ -6,12 +6,16 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
-from paddock_jupyter.protocol import commands, events, frames, resources
+from paddock_jupyter.protocol import commands, events, frames, notebooks, resources
 
 TARGET = Path(__file__).parents[1] / "js/src/protocol/generated.ts"
 
 _HEADER = "// Generated from paddock_jupyter/protocol by scripts/generate_types.py. Do not edit.\n"
-_UNIONS: dict[str, Any] = {"ChatEvent": events.Event, "Frame": frames.Frame}
+_UNIONS: dict[str, Any] = {
+    "ChatEvent": events.Event,
+    "Frame": frames.Frame,
+    "TabFrame": notebooks.TabFrame,
+}
 _REPLIES = (
     resources.EngineStatus
     | resources.FileList
@@ -38,6 +42,7 @@ _COMMANDS = (
     | commands.PromoteChat
     | commands.Enhance
     | commands.MarkRead
+    | notebooks.FromTab
     | commands.Watch
 )
 _PRIMITIVES = {"integer": "number", "object": "Record<string, unknown>"}

@@ -3,6 +3,7 @@ from contextlib import ExitStack
 import pytest
 from hypothesis import settings
 
+from harness.notebooks import Agent, end_sessions
 from harness.scripts import Model
 from harness.server import QUICK_START, Server
 
@@ -48,3 +49,10 @@ def start_server(tmp_path, model):
 @pytest.fixture
 def chat(server):
     return server.chat()
+
+
+@pytest.fixture
+def agent(server):
+    """It runs cells unasked. The kernels end with the test."""
+    yield Agent(server.chat(dont_ask=True))
+    end_sessions(server)

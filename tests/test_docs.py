@@ -18,7 +18,9 @@ def test_every_public_route_and_every_event_is_documented(pytestconfig):
     page = (pytestconfig.rootpath / "docs/protocol.md").read_text(encoding="utf-8")
     names = {"chat": "ID", "request": "RID", "message": "MID", "attachment": "AID"}
     public = {
-        (verb, path.format(**names)) for verb, path in ROUTES if not path.startswith("panel/")
+        (verb, path.format(**names))
+        for verb, path in ROUTES
+        if not path.startswith(("panel/", "kernel/"))
     }
     assert set(re.findall(r"^\| `([A-Z]+) ([\w/]+)", page, re.M)) == public
     for event in get_args(get_args(Event)[0]):

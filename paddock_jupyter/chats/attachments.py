@@ -1,18 +1,22 @@
-"""Files that come with messages. Each lies under its own name, in a folder named for its id."""
+"""Files that come with messages, and plots. Each lies in a folder named for its id."""
 
 import asyncio
+import base64
 import re
 import shutil
 import unicodedata
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 from pathlib import Path
 from uuid import uuid4
 
 from paddock_jupyter.chats.writer import now_ms
+from paddock_jupyter.engines.seam import Picture
 from paddock_jupyter.protocol.base import Attachment
 from paddock_jupyter.protocol.errors import (
     BadInputError,
     NotFoundError,
+    PaddockError,
     TooLargeError,
     UnavailableError,
 )
@@ -62,6 +66,18 @@ class Attachments:
             await self.drop_unused([attachment.id])
             raise UnavailableError(f"The attachment could not be stored: {error}.") from error
         return attachment
+
+    async def store_plots(self, plots: Sequence[Picture]) -> list[Attachment]:
+        """A plot that cannot be stored is left out, and does not fail its turn."""
+        stored = []
+        for plot in plots:
+            name = f"plot.{plot.media_type.removeprefix('image/')}"
+            with suppress(PaddockError, ValueError):
+                stored.append(await self.store(name, base64.b64decode(plot.base64)))
+        return [file for file in stored if file.image_type]
+
+    async def used_by(self, chat_id: str) -> list[str]:
+        return await self._table.used_by(chat_id)
 
     async def get(self, attachment_id: str) -> Attachment:
         attachment = await self._table.by_id(attachment_id)

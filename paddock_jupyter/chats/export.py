@@ -40,7 +40,7 @@ def as_notebook(title: str, conversation: Sequence[events.Event]) -> str:
         "metadata": {"kernelspec": {"name": "python3", "display_name": "Python 3"}},
         "cells": [{**cell, "id": f"cell-{number}"} for number, cell in enumerate(cells)],
     }
-    return f"{nbformat.writes(nbformat.from_dict(notebook))}\n"  # type: ignore[no-untyped-call]
+    return f"{nbformat.writes(nbformat.from_dict(notebook))}\n"
 
 
 def _cell(kind: str, source: str) -> dict[str, object]:

@@ -21,6 +21,8 @@ class ChatState(Chat):
     grants: list[str] = Field(default_factory=list)
     context_model: str | None = None
     last_user_turn: str | None = None
+    last_message_id: str = ""
+    last_message_seq: int = 0
     memory_in_doubt: bool = False
     later_memory_id: str | None = None
     attachment_ids: list[str] = Field(default_factory=list)
@@ -138,6 +140,7 @@ def _note_message(state: ChatState, message: events.UserMessage) -> None:
         words = message.text.strip() or ", ".join(file.name for file in message.attachments)
         state.first_message = one_line(words, _FIRST_MESSAGE_CHARACTERS)
         state.title = state.title or one_line(words)
+    state.last_message_id, state.last_message_seq = message.message_id, message.seq
     _note_attachments(state, message.attachments)
 
 
@@ -147,7 +150,9 @@ def _note_attachments(state: ChatState, attachments: list[Attachment]) -> None:
 
 
 def _enqueue(state: ChatState, event: events.MessageQueued) -> None:
-    message = QueuedMessage(id=event.message_id, text=event.text, attachments=event.attachments)
+    message = QueuedMessage(
+        id=event.message_id, text=event.text, attachments=event.attachments, focus=event.focus
+    )
     if any(item.id == message.id for item in state.queue):
         state.queue = [message if item.id == message.id else item for item in state.queue]
     else:

@@ -2,7 +2,13 @@
 
 from collections.abc import Mapping
 
-_JUPYTER_PREFIXES = ("JUPYTERHUB_", "JPY_", "JUPYTER_TOKEN", "JUPYTER_GATEWAY_")
+_JUPYTER_PREFIXES = (
+    "JUPYTERHUB_",
+    "JPY_",
+    "JUPYTER_TOKEN",
+    "JUPYTER_GATEWAY_",
+    "PADDOCK_SERVER_FILE",
+)
 # A shorter token is part of other values by chance.
 _DISTINCT_TOKEN_LENGTH = 12
 

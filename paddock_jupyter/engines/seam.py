@@ -1,12 +1,13 @@
 """What the rest of Paddock knows of an engine."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal, Protocol
+from typing import Any, Literal, Protocol
 
 from paddock_jupyter.protocol.base import Billing, Effort, Failure, Outcome
 from paddock_jupyter.protocol.errors import UnavailableError
-from paddock_jupyter.protocol.events import Event, Question, ToolKind
+from paddock_jupyter.protocol.events import Event, Question, ToolKind, ToolResult
 from paddock_jupyter.protocol.resources import EngineStatus, SlashCommand
 
 
@@ -38,10 +39,38 @@ class MemoryCut:
 
 
 @dataclass(frozen=True)
+class ToolSpec:
+    """One of Paddock's own tools. `title` reads as English when the call's `path` follows it."""
+
+    name: str
+    kind: ToolKind
+    title: str
+    description: str
+    schema: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Picture:
+    media_type: str
+    base64: str
+
+
+@dataclass(frozen=True)
+class ToolReply:
+    """The model gets the text and the pictures. `diff` is for the transcript."""
+
+    text: str
+    pictures: tuple[Picture, ...] = ()
+    failed: bool = False
+    diff: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
 class SessionSpec:
     """What a process is started with. Every process that it leads to carries `tag`.
 
     A search through a folder must pass over the files whose names match `secret_names`.
+    `instructions` tell the model about `tools`.
     """
 
     memory: Memory
@@ -49,6 +78,8 @@ class SessionSpec:
     trusted: bool
     tag: str
     secret_names: tuple[str, ...]
+    tools: tuple[ToolSpec, ...]
+    instructions: str
 
 
 @dataclass(frozen=True)
@@ -59,7 +90,9 @@ class AttachedFile:
 
 @dataclass(frozen=True)
 class Prompt:
-    """`recap` tells the engine what it missed. Without a `model` the last one goes on.
+    """`recap` tells the engine what it missed, and `setting` what the user was looking at.
+
+    Without a `model` the last one goes on.
 
     A text that begins with one of the session's commands runs it. With `compact`, the turn
     compacts the context, and the text says what to keep.
@@ -68,6 +101,7 @@ class Prompt:
     turn_id: str
     text: str
     recap: str = ""
+    setting: str = ""
     model: str | None = None
     effort: Effort | None = None
     files: tuple[AttachedFile, ...] = ()
@@ -89,7 +123,8 @@ class Action:
     """A tool call as the access policy sees it.
 
     `target` is the path, command or address that its kind acts on. A `harmless` call touches
-    nothing but the engine's own notes.
+    nothing but the engine's own notes. A call of one of Paddock's tools `is_own`, and comes with
+    its `arguments` in place of a target. One with a `warning` asks whatever the chat's settings.
     """
 
     call_id: str
@@ -99,6 +134,9 @@ class Action:
     target: str = ""
     harmless: bool = False
     questions: list[Question] = field(default_factory=list)
+    is_own: bool = False
+    arguments: Mapping[str, Any] = field(default_factory=dict)
+    warning: str = ""
 
 
 @dataclass(frozen=True)
@@ -131,7 +169,15 @@ class Exited:
     failure: Failure
 
 
-Signal = Event | OwnTurnBegan | TurnFinished | Exited
+@dataclass(frozen=True)
+class PicturedResult:
+    """A result whose pictures have yet to be stored."""
+
+    result: ToolResult
+    pictures: tuple[Picture, ...]
+
+
+Signal = Event | PicturedResult | OwnTurnBegan | TurnFinished | Exited
 Verdict = Literal["allow", "ask", "deny"]
 
 
@@ -144,6 +190,9 @@ class Listener(Protocol):
 
     async def ask(self, action: Action) -> Answer:
         """Called after the call's `tool_call` event. May wait for ever, and may be cancelled."""
+
+    async def call_tool(self, name: str, arguments: Mapping[str, Any]) -> ToolReply:
+        """One of the session's `tools`, once it is allowed. May take hours, and be cancelled."""
 
 
 class Session(Protocol):

@@ -7,7 +7,7 @@ imported or a large message is parsed. Callers and listeners stay on the loop th
 import asyncio
 import sys
 import threading
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable, Coroutine, Mapping
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
@@ -24,6 +24,7 @@ from paddock_jupyter.engines.seam import (
     Session,
     SessionSpec,
     Signal,
+    ToolReply,
     Verdict,
 )
 from paddock_jupyter.protocol.resources import EngineStatus, SlashCommand
@@ -138,3 +139,6 @@ class _CallersListener:
 
     async def ask(self, action: Action) -> Answer:
         return await _on(self._loop, self._listener.ask(action))
+
+    async def call_tool(self, name: str, arguments: Mapping[str, Any]) -> ToolReply:
+        return await _on(self._loop, self._listener.call_tool(name, arguments))

@@ -9,6 +9,13 @@ import traitlets
 _MIN_HEIGHT = 240
 
 
+def checked_id(chat_id: str) -> str:
+    try:
+        return str(UUID(str(chat_id)))
+    except ValueError:
+        raise ValueError(f"chat_id must be a UUID, as in a chat's link: {chat_id!r}") from None
+
+
 class ChatPanel(anywidget.AnyWidget):
     """Shows Paddock's chat panel below a cell.
 
@@ -27,8 +34,5 @@ class ChatPanel(anywidget.AnyWidget):
     def __init__(self, chat_id: str | None = None, *, height: int = 520) -> None:
         if not isinstance(height, int) or height < _MIN_HEIGHT:
             raise ValueError(f"height must be a whole number of pixels, {_MIN_HEIGHT} or more")
-        try:
-            chat_id = None if chat_id is None else str(UUID(str(chat_id)))
-        except ValueError:
-            raise ValueError(f"chat_id must be a UUID, as in a chat's link: {chat_id!r}") from None
+        chat_id = None if chat_id is None else checked_id(chat_id)
         super().__init__(_options={"panel_id": str(uuid4()), "chat_id": chat_id, "height": height})

@@ -3,7 +3,7 @@
 import json
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 Access = Literal["edit"]
 EngineName = Literal["claude"]
@@ -43,3 +43,15 @@ class Attachment(Model):
     name: str
     size: int
     image_type: str | None
+
+
+class Focus(Model):
+    """What the user was looking at. `path` is a notebook's, from the Jupyter root.
+
+    `cell_number` counts from 1, and a cell of an old file has no id.
+    """
+
+    path: str = Field(max_length=4096)
+    cell_id: str | None = Field(None, max_length=200)
+    cell_number: int | None = Field(None, ge=1, le=2**31)
+    selection: str = Field("", max_length=20_000)

@@ -5,7 +5,7 @@ from uuid import UUID
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, model_validator
 
-from paddock_jupyter.protocol.base import Access, Effort, EngineName
+from paddock_jupyter.protocol.base import Access, Effort, EngineName, Focus
 from paddock_jupyter.protocol.errors import BadInputError
 
 MAX_SEQ = 2**53
@@ -64,6 +64,7 @@ class SendMessage(Settings):
     id: Id
     text: str
     attachments: list[Id] = Field(default_factory=list)
+    focus: Focus | None = None
     replaces: Id | None = None
     project_id: Id | None = None
     access: Access | None = None
@@ -152,3 +153,12 @@ class Watch(Command):
 
     chat_id: Id
     after: Seq | None
+
+
+class PlaceKernel(Command):
+    """`folder` is where the kernel works. `project` is the user's choice, from the Jupyter root."""
+
+    chat_id: Id
+    kernel_id: str
+    folder: str
+    project: str | None = None

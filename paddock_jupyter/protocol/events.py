@@ -16,12 +16,15 @@ from paddock_jupyter.protocol.base import (
     Effort,
     EngineName,
     Failure,
+    Focus,
     Model,
     Outcome,
     RequestKind,
 )
 
-ToolKind = Literal["read", "search", "edit", "command", "web", "agent", "todo", "question", "other"]
+ToolKind = Literal[
+    "read", "search", "edit", "command", "run", "web", "agent", "todo", "question", "other"
+]
 ToolStatus = Literal["succeeded", "failed", "rejected", "stopped"]
 RequestOutcome = Literal["allowed", "denied", "cancelled", "expired"]
 
@@ -65,6 +68,7 @@ class MessageQueued(Stamped):
     message_id: str
     text: str
     attachments: list[Attachment] = Field(default_factory=list)
+    focus: list[Focus] = Field(default_factory=list)
 
 
 class MessageUnqueued(Stamped):
@@ -79,6 +83,7 @@ class UserMessage(Stamped):
     message_id: str
     text: str
     attachments: list[Attachment] = Field(default_factory=list)
+    focus: list[Focus] = Field(default_factory=list)
 
 
 class TurnStarted(Stamped):
@@ -164,6 +169,7 @@ class ToolResult(Stamped):
     output: str = ""
     diff: list[str] = Field(default_factory=list)
     todo: TodoChange | None = None
+    images: list[Attachment] = Field(default_factory=list)
 
 
 class Choice(Model):
@@ -185,6 +191,8 @@ class Grant(Model):
 
 
 class RequestOpened(Stamped):
+    """`code` is what a call would run in a kernel, a text for each cell."""
+
     type: Literal["request_opened"] = "request_opened"
     request_id: str
     kind: RequestKind
@@ -192,6 +200,7 @@ class RequestOpened(Stamped):
     reason: str = ""
     grant: Grant | None = None
     questions: list[Question] = Field(default_factory=list)
+    code: list[str] = Field(default_factory=list)
 
 
 class RequestClosed(Stamped):

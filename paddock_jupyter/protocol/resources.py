@@ -12,6 +12,7 @@ from paddock_jupyter.protocol.base import (
     Effort,
     EngineName,
     Failure,
+    Focus,
     Model,
     RequestKind,
 )
@@ -21,6 +22,7 @@ class QueuedMessage(Model):
     id: str
     text: str
     attachments: list[Attachment] = Field(default_factory=list)
+    focus: list[Focus] = Field(default_factory=list)
 
 
 class PendingRequest(Model):
@@ -83,6 +85,18 @@ class Folder(Model):
     path: str
     trusted: bool
     agent_settings: list[str]
+
+
+class KernelPlace(Model):
+    """Where a kernel's chat works or will, and its last event's number, which is 0 for a new one.
+
+    `notebook` is the kernel's own, from the Jupyter root.
+    """
+
+    project_id: str | None
+    folder: str
+    notebook: str | None
+    seq: int
 
 
 class LocatedFiles(Model):

@@ -21,6 +21,10 @@ class AttachmentTable:
         rows = await self._database.rows(query, (attachment_id,))
         return Attachment.model_validate_json(rows[0][0]) if rows else None
 
+    async def used_by(self, chat_id: str) -> list[str]:
+        query = "SELECT attachment_id FROM attachment_uses WHERE chat_id = ?"
+        return [found for (found,) in await self._database.rows(query, (chat_id,))]
+
     async def drop_unused(self, uploaded_before: int, or_among: Collection[str]) -> list[str]:
         """Forget such attachments as no chat has, and return their ids."""
 

@@ -4,6 +4,7 @@ import sqlite3
 import unicodedata
 
 from paddock_jupyter.protocol import events
+from paddock_jupyter.protocol.base import Attachment
 
 
 def catch_up(connection: sqlite3.Connection, chat_id: str) -> None:
@@ -44,11 +45,10 @@ def _take_in(connection: sqlite3.Connection, chat_id: str, event: events.Event) 
             "INSERT OR IGNORE INTO accepted_messages (chat_id, id) VALUES (?, ?)",
             (chat_id, event.message_id),
         )
-        connection.executemany(
-            "INSERT OR IGNORE INTO attachment_uses (attachment_id, chat_id) VALUES (?, ?)",
-            [(attachment.id, chat_id) for attachment in event.attachments],
-        )
+        _use(connection, chat_id, event.attachments)
     match event:
+        case events.ToolResult():
+            _use(connection, chat_id, event.images)
         case events.UserMessage():
             _add_message(connection, chat_id, event, event.text)
         case events.Withdrawn():
@@ -58,6 +58,13 @@ def _take_in(connection: sqlite3.Connection, chat_id: str, event: events.Event) 
             )
         case events.Reverted():
             _revert(connection, chat_id, event)
+
+
+def _use(connection: sqlite3.Connection, chat_id: str, files: list[Attachment]) -> None:
+    connection.executemany(
+        "INSERT OR IGNORE INTO attachment_uses (attachment_id, chat_id) VALUES (?, ?)",
+        [(file.id, chat_id) for file in files],
+    )
 
 
 def _add_prose(connection: sqlite3.Connection, chat_id: str, pieces: list[events.Text]) -> None:

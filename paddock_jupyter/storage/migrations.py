@@ -79,6 +79,29 @@ MIGRATIONS: list[list[str]] = [
             PRIMARY KEY (reader, chat_id)
         ) WITHOUT ROWID""",
     ],
+    [
+        # The notebooks that agents' tools have saved, with each file's time of change after that.
+        """CREATE TABLE notebooks (
+            id INTEGER PRIMARY KEY,
+            file TEXT NOT NULL UNIQUE,
+            written TEXT
+        )""",
+        """CREATE TABLE cell_marks (
+            notebook_id INTEGER NOT NULL REFERENCES notebooks ON DELETE CASCADE,
+            cell_id TEXT NOT NULL,
+            chat_id TEXT NOT NULL REFERENCES chats ON DELETE CASCADE,
+            body TEXT NOT NULL,
+            PRIMARY KEY (notebook_id, cell_id)
+        )""",
+        # A digest of each cell's source as the chat's agent last saw it.
+        """CREATE TABLE seen_cells (
+            chat_id TEXT NOT NULL REFERENCES chats ON DELETE CASCADE,
+            notebook_id INTEGER NOT NULL REFERENCES notebooks ON DELETE CASCADE,
+            cell_id TEXT NOT NULL,
+            digest TEXT NOT NULL,
+            PRIMARY KEY (chat_id, notebook_id, cell_id)
+        ) WITHOUT ROWID""",
+    ],
 ]
 
 

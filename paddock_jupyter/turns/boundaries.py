@@ -1,26 +1,38 @@
 """The events that begin a turn, and those that close what an engine left open."""
 
+from typing import Any
 from uuid import uuid4
 
 from paddock_jupyter.chats.state import ChatState
 from paddock_jupyter.protocol import events
-from paddock_jupyter.protocol.base import Attachment, Failure, Outcome
+from paddock_jupyter.protocol.base import Failure, Outcome
 from paddock_jupyter.protocol.resources import QueuedMessage
 
 
-def opening(message_id: str, text: str, attachments: list[Attachment]) -> list[events.Event]:
+def opening(message: QueuedMessage) -> list[events.Event]:
     return [
-        events.UserMessage(message_id=message_id, text=text, attachments=attachments),
+        events.UserMessage(message_id=message.id, **_content(message)),
         events.TurnStarted(turn_id=str(uuid4()), origin="user"),
     ]
+
+
+def queueing(message: QueuedMessage) -> events.Event:
+    return events.MessageQueued(message_id=message.id, **_content(message))
+
+
+def _content(message: QueuedMessage) -> dict[str, Any]:
+    return {"text": message.text, "attachments": message.attachments, "focus": message.focus}
 
 
 def opening_from_queue(items: list[QueuedMessage]) -> list[events.Event]:
     """Queued messages as one message, which takes the first item's id."""
     text = "\n\n".join(item.text for item in items if item.text.strip())
     attachments = {file.id: file for item in items for file in item.attachments}
-    taken = [events.MessageUnqueued(message_id=item.id) for item in items]
-    return [*taken, *opening(items[0].id, text, list(attachments.values()))]
+    focus = {place.to_json(): place for item in items for place in item.focus}
+    whole = QueuedMessage(
+        id=items[0].id, text=text, attachments=[*attachments.values()], focus=[*focus.values()]
+    )
+    return [*(events.MessageUnqueued(message_id=item.id) for item in items), *opening(whole)]
 
 
 def lost_background(state: ChatState) -> list[events.Event]:

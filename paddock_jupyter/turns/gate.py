@@ -14,6 +14,7 @@ from paddock_jupyter.protocol.commands import AnswerRequest
 from paddock_jupyter.protocol.errors import BadInputError
 from paddock_jupyter.protocol.events import RequestClosed, RequestOpened
 from paddock_jupyter.turns import policy
+from paddock_jupyter.turns.toolbox import Toolbox
 
 _DENIED = Answer(allowed=False)
 _USERS_OWN_RULE = policy.Concern("The engine or its own settings ask about this.")
@@ -30,11 +31,13 @@ class Gate:
         self,
         writer: ChatWriter,
         attachments: Attachments,
+        toolbox: Toolbox,
         private: Sequence[Path],
         allow_dont_ask: bool,
     ) -> None:
         self._writer = writer
         self._attachments = attachments
+        self._toolbox = toolbox
         self._private = private
         self._allow_dont_ask = allow_dont_ask
         self._waiting: dict[str, _Waiting] = {}
@@ -49,6 +52,7 @@ class Gate:
 
     async def ask(self, action: Action, folder: Path) -> Answer:
         concern = await self._concern(action, folder) or _USERS_OWN_RULE
+        code = await self._toolbox.code_of(action, folder) if action.is_own else []
         if self.shut:
             return _DENIED
         request = RequestOpened(
@@ -58,6 +62,7 @@ class Gate:
             reason=concern.reason,
             grant=concern.grant,
             questions=action.questions,
+            code=code,
         )
         waiting = _Waiting(request, asyncio.get_running_loop().create_future())
         self._waiting[request.request_id] = waiting
@@ -102,6 +107,8 @@ class Gate:
                 waiting.answer.set_result(_DENIED)
 
     async def _concern(self, action: Action, folder: Path) -> policy.Concern | None:
+        if action.is_own:
+            action = await self._toolbox.examine(action, folder)
         paths = await asyncio.to_thread(policy.reached_paths, action, folder)
         state = self._writer.state
         dont_ask = state.dont_ask and self._allow_dont_ask

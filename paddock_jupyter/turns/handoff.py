@@ -76,7 +76,8 @@ def _exchanges(log: Sequence[events.Event], path_of: PathOf) -> list[_Exchange]:
         match event:
             case events.UserMessage():
                 attached = (f"Attached: {path_of(file)}" for file in event.attachments)
-                asked = "\n".join([event.text, *attached])
+                in_view = (f"In view: {focus.path}" for focus in event.focus)
+                asked = "\n".join([event.text, *attached, *in_view])
             case events.TurnStarted(origin="user"):
                 exchanges.append(_Exchange(event.turn_id, [f"User: {asked}"]))
             case events.ContextCleared():

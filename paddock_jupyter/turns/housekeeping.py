@@ -48,7 +48,7 @@ class Housekeeping:
         async with self._pool.locked(chat_id) as runner:
             rules.check_between_turns(runner.state)
             await runner.end_engine()
-            attached = runner.state.attachment_ids
+            attached = await self._attachments.used_by(chat_id)
             await runner.writer.erase()
             await self._attachments.drop_unused(attached)
             await self._scratch.delete(chat_id)

@@ -1,8 +1,9 @@
 """A chat's tie to one engine process."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Mapping
 from contextlib import suppress
+from typing import Any
 
 from paddock_jupyter.engines import processes
 from paddock_jupyter.engines.seam import (
@@ -13,10 +14,12 @@ from paddock_jupyter.engines.seam import (
     Session,
     SessionSpec,
     Signal,
+    ToolReply,
     Verdict,
 )
 from paddock_jupyter.protocol.base import Failure
 from paddock_jupyter.turns.gate import Gate
+from paddock_jupyter.turns.toolbox import Toolbox
 
 # A process that is no longer wanted may finish starting, but is not waited for if it hangs.
 _START_GRACE_SECONDS = 0.5
@@ -30,10 +33,13 @@ class EngineLink:
         engine: Engine,
         spec: SessionSpec,
         gate: Gate,
+        toolbox: Toolbox,
         receive: Callable[["EngineLink", Signal], Awaitable[None]],
     ) -> None:
         self.spec = spec
         self._gate = gate
+        self._toolbox = toolbox
+        self._tool_calls: set[asyncio.Task[ToolReply]] = set()
         self._receive = receive
         self._inbox: asyncio.Queue[Signal | None] = asyncio.Queue()
         self._closed = False
@@ -54,6 +60,12 @@ class EngineLink:
     async def caught_up(self) -> None:
         await self._inbox.join()
 
+    async def end_tool_calls(self) -> None:
+        for call in self._tool_calls:
+            if not call.cancelling():
+                call.cancel()
+        await asyncio.gather(*self._tool_calls, return_exceptions=True)
+
     async def close(self) -> None:
         """Signals that were already on their way may still be received."""
         self._closed = True
@@ -64,6 +76,7 @@ class EngineLink:
             await asyncio.wait([self._opening], timeout=_START_GRACE_SECONDS)
         with suppress(EngineError):
             await (await self.session()).close()
+        await self.end_tool_calls()
 
     def emit(self, signal: Signal) -> None:
         if not self._closed:
@@ -77,6 +90,14 @@ class EngineLink:
         if self._closed:
             return Answer(allowed=False)
         return await self._gate.ask(action, self.spec.folder)
+
+    async def call_tool(self, name: str, arguments: Mapping[str, Any]) -> ToolReply:
+        if self._closed or self._gate.shut:
+            return ToolReply("The turn was stopped.", failed=True)
+        call = asyncio.create_task(self._toolbox.call(name, arguments, self.spec.folder))
+        self._tool_calls.add(call)
+        call.add_done_callback(self._tool_calls.discard)
+        return await call
 
     async def _open(self, engine: Engine) -> Session | Failure:
         try:

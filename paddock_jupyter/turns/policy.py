@@ -61,7 +61,7 @@ class Concern:
 
 def reached_paths(action: Action, folder: Path) -> list[Path]:
     """Every place that the call's path may mean, with links and `..` resolved. Blocks."""
-    if action.kind not in ("read", "search", "edit"):
+    if action.kind not in ("read", "search", "edit", "run"):
         return []
     spelled = Path(os.path.normpath(action.target))
     paths = [Path(os.path.realpath(spelled)), Path(os.path.realpath(action.target))]
@@ -86,6 +86,8 @@ def _concern(action: Action, paths: Sequence[Path], scope: Scope) -> Concern | N
         case "command":
             grant = _command_grant(action.target, scope.folder)
             return None if scope.dont_ask else Concern("", grant)
+        case "run":
+            return _run_concern(action, paths, scope)
         case "question":
             return Concern("")
         case "web":
@@ -102,6 +104,17 @@ def _file_concern(action: Action, paths: Sequence[Path], scope: Scope) -> Concer
         return None
     label = f"{verb} {' and '.join(map(str, reasons))}"
     return Concern(next(iter(reasons.values())), Grant(key=f"file:{label}", label=label))
+
+
+def _run_concern(action: Action, paths: Sequence[Path], scope: Scope) -> Concern | None:
+    guarded = next((why for path in paths if (why := _why_guarded(action, path, scope))), "")
+    name = Path(action.target).name
+    if action.warning:
+        grant = Grant(key=f"{action.tool}:{action.target}", label=f"this, for {name}")
+        return Concern(f"{guarded} {action.warning}".strip(), grant)
+    if scope.dont_ask and not guarded:
+        return None
+    return Concern(guarded, Grant(key=f"kernel:{action.target}", label=f"the kernel of {name}"))
 
 
 def _why_guarded(action: Action, path: Path, scope: Scope) -> str | None:

@@ -1,13 +1,15 @@
 """What an engine is told at the start of a turn."""
 
 import asyncio
+import os
 from dataclasses import dataclass
+from pathlib import Path
 
 from paddock_jupyter.chats.attachments import Attachments
 from paddock_jupyter.chats.log import ChatLog
 from paddock_jupyter.chats.state import ChatState
 from paddock_jupyter.engines import seam
-from paddock_jupyter.protocol.base import Attachment
+from paddock_jupyter.protocol.base import Attachment, Focus
 from paddock_jupyter.turns import handoff
 
 
@@ -19,11 +21,13 @@ class Order:
     before: ChatState
     text: str
     attachments: tuple[Attachment, ...] = ()
+    focus: tuple[Focus, ...] = ()
     compact: bool = False
 
 
 class Prompter:
-    def __init__(self, log: ChatLog, attachments: Attachments) -> None:
+    def __init__(self, log: ChatLog, attachments: Attachments, root: Path) -> None:
+        self._root = root
         self._log = log
         self._path_of = attachments.path
 
@@ -36,14 +40,27 @@ class Prompter:
         log = await self._log.events(order.before.id)
         return await asyncio.to_thread(handoff.recap, log, order.turn_id, remembered, self._path_of)
 
-    def prompt(self, order: Order, recap: handoff.Recap) -> seam.Prompt:
+    def prompt(self, order: Order, recap: handoff.Recap, folder: Path) -> seam.Prompt:
         files = (seam.AttachedFile(self._path_of(f), f.image_type) for f in order.attachments)
         return seam.Prompt(
             turn_id=order.turn_id,
             text=order.text,
             recap=recap.text,
+            setting="\n".join(self._described(focus, folder) for focus in order.focus),
             model=order.before.model,
             effort=order.before.effort,
             files=tuple(files),
             compact=order.compact,
         )
+
+    def _described(self, focus: Focus, folder: Path) -> str:
+        file = Path(os.path.normpath(self._root / focus.path))
+        path = file.relative_to(folder) if file.is_relative_to(folder) else file
+        words = f"The user wrote the next message with the notebook `{path.as_posix()}` in view"
+        if focus.cell_number:
+            words += f", at its cell {focus.cell_number}"
+        if focus.cell_id:
+            words += f" (id {focus.cell_id})"
+        if focus.selection:
+            return f"{words}, and this selected:\n<selection>\n{focus.selection}\n</selection>"
+        return f"{words}."

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 from uuid import uuid4
 
+from paddock_jupyter.chats.attachments import Attachments
 from paddock_jupyter.chats.state import ChatState, fold
 from paddock_jupyter.chats.writer import ChatWriter
 from paddock_jupyter.engines import seam
@@ -20,6 +21,7 @@ from paddock_jupyter.turns.gate import Gate
 from paddock_jupyter.turns.link import EngineLink
 from paddock_jupyter.turns.policy import CREDENTIALS
 from paddock_jupyter.turns.prompts import Order, Prompter
+from paddock_jupyter.turns.toolbox import Toolbox
 
 _STOP_SECONDS = 4
 
@@ -38,6 +40,8 @@ class Runner:
         gate: Gate,
         tag: str,
         *,
+        toolbox: Toolbox,
+        attachments: Attachments,
         prompter: Prompter,
         projects: Projects,
         engine: seam.Engine,
@@ -49,6 +53,8 @@ class Runner:
         # Why the chat cannot go on, such as a full disk. The pool then unloads it.
         self.broken: Failure | None = None
         self._tag = tag
+        self._toolbox = toolbox
+        self._attachments = attachments
         self._prompter = prompter
         self._projects = projects
         self._engine = engine
@@ -81,7 +87,8 @@ class Runner:
         for index, event in enumerate(news):
             if isinstance(event, events.UserMessage):
                 turn_id, before = self.state.open_turns[-1], fold(earlier, *news[:index])
-                self._start(Order(turn_id, before, event.text, tuple(event.attachments)))
+                files, focus = tuple(event.attachments), tuple(event.focus)
+                self._start(Order(turn_id, before, event.text, files, focus))
 
     async def compact(self, instructions: str) -> None:
         """Open a turn that compacts the context. Needs `lock`."""
@@ -138,20 +145,26 @@ class Runner:
                 if recap.rebuilt:
                     await self.writer.append(events.Marker(kind="memory_rebuilt"))
                 self._undelivered = None
-            await session.prompt(self._prompter.prompt(order, recap))
+            await session.prompt(self._prompter.prompt(order, recap, place.folder))
         except PaddockError as error:
             async with self.lock:
                 await self._finish(seam.TurnFinished(order.turn_id, "failed", _failure(error)))
 
     async def _link_for(self, place: Workplace) -> EngineLink:
         spec = seam.SessionSpec(
-            self.state.memory, place.folder, place.trusted, self._tag, CREDENTIALS
+            self.state.memory,
+            place.folder,
+            place.trusted,
+            self._tag,
+            CREDENTIALS,
+            self._toolbox.specs,
+            self._toolbox.instructions,
         )
         if self._link and (self._link.spec != spec or self._link.failed):
             await self._close_link()
             await self.writer.append(*boundaries.lost_background(self.state))
         if self._link is None:
-            self._link = EngineLink(self._engine, spec, self.gate, self._receive)
+            self._link = EngineLink(self._engine, spec, self.gate, self._toolbox, self._receive)
         return self._link
 
     async def _receive(self, link: EngineLink, signal: seam.Signal) -> None:
@@ -162,6 +175,11 @@ class Runner:
         await self._guarded(self._record(link, signal))
 
     async def _record(self, link: EngineLink, signal: seam.Signal) -> None:
+        if isinstance(signal, seam.PicturedResult):
+            signal.result.images = await self._attachments.store_plots(signal.pictures)
+            signal = signal.result
+        if isinstance(signal, events.ToolResult | seam.TurnFinished):
+            self._toolbox.files_may_have_changed(link.spec.folder)
         async with self.lock:
             if link is not self._link:
                 return
@@ -212,6 +230,7 @@ class Runner:
                 async with asyncio.timeout(_STOP_SECONDS):
                     await (await link.session()).stop()
                     await link.caught_up()
+            await link.end_tool_calls()
             async with self.lock:
                 await self.gate.close_all("cancelled")
                 if self.state.open_turns:

@@ -86,10 +86,8 @@ class Turns:
     async def edit_queued(self, chat_id: str, message_id: str, text: str) -> ChatState:
         rules.check_size(text, self._options)
         async with self._pool.locked(chat_id) as runner:
-            files = _queued(runner.state, message_id).attachments
-            await runner.commit(
-                events.MessageQueued(message_id=message_id, text=text, attachments=files)
-            )
+            edited = _queued(runner.state, message_id).model_copy(update={"text": text})
+            await runner.commit(boundaries.queueing(edited))
             return runner.state
 
     async def remove_queued(self, chat_id: str, message_id: str) -> ChatState:
@@ -142,7 +140,9 @@ class Turns:
     def _accept(
         self, state: ChatState, message: commands.SendMessage, files: list[Attachment]
     ) -> list[events.Event]:
-        opening = boundaries.opening(message.id, message.text, files)
+        focus = [message.focus] if message.focus else []
+        content = QueuedMessage(id=message.id, text=message.text, attachments=files, focus=focus)
+        opening = boundaries.opening(content)
         if not state.exists:
             return [_created(message), *self._spent_before_beginning.pop(state.id, []), *opening]
         changes = rules.setting_changes(state, message)
@@ -150,8 +150,7 @@ class Turns:
             return [*changes, *opening]
         if len(state.queue) >= _MAX_QUEUED:
             raise TooLargeError(f"The queue is full: it holds at most {_MAX_QUEUED} messages.")
-        queued = events.MessageQueued(message_id=message.id, text=message.text, attachments=files)
-        return [*changes, queued]
+        return [*changes, boundaries.queueing(content)]
 
 
 def _created(message: commands.SendMessage) -> events.ChatCreated:

@@ -11,9 +11,11 @@ from paddock_jupyter.chats.reads import Reads
 from paddock_jupyter.chats.search import Search
 from paddock_jupyter.chats.state import ChatState
 from paddock_jupyter.engines.seam import Engine
+from paddock_jupyter.notebooks.workbench import Workbench
 from paddock_jupyter.projects.catalog import Projects
 from paddock_jupyter.protocol.errors import NotFoundError
 from paddock_jupyter.protocol.resources import Chat, ServerOptions
+from paddock_jupyter.tools.marks import Marks
 from paddock_jupyter.turns.forks import Forks
 from paddock_jupyter.turns.history import History
 from paddock_jupyter.turns.housekeeping import Housekeeping
@@ -34,6 +36,8 @@ class Backend:
     housekeeping: Housekeeping
     asides: Asides
     engine: Engine
+    workbench: Workbench
+    marks: Marks
     options: ServerOptions
 
     async def chats(self) -> list[Chat]:

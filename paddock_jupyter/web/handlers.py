@@ -4,6 +4,7 @@ This module loads with Jupyter, so it imports little: the routes load at the fir
 """
 
 import asyncio
+import hmac
 import json
 import re
 from collections.abc import Awaitable, Callable
@@ -12,13 +13,14 @@ from typing import TYPE_CHECKING, Any
 from urllib.parse import quote
 
 from jupyter_core.utils import ensure_async
-from jupyter_server.auth.decorator import ws_authenticated
+from jupyter_server.auth.decorator import allow_unauthenticated, ws_authenticated
 from jupyter_server.base.handlers import APIHandler, JupyterHandler
 from jupyter_server.base.websocket import WebSocketMixin
 from tornado import web
 from tornado.iostream import StreamClosedError
 from tornado.websocket import WebSocketClosedError, WebSocketHandler
 
+from paddock_jupyter.kernel.server_file import KEY_HEADER
 from paddock_jupyter.protocol.errors import PaddockError
 from paddock_jupyter.web.exchange import Download, Stream
 
@@ -26,6 +28,8 @@ if TYPE_CHECKING:
     from paddock_jupyter.web.backend import Backend
 
 BackendSource = Callable[[], Awaitable["Backend"]]
+
+_NOTEBOOK_BYTES = 256 << 20
 
 
 async def _authorise(handler: JupyterHandler) -> None:
@@ -57,13 +61,15 @@ class RouteHandler(APIHandler):
     @web.authenticated
     async def get(self, path: str) -> None:
         await _authorise(self)
-        try:
-            backend = await self._backend()
-            await self._reply(backend, path)
-        except PaddockError as error:
-            self._refuse(error)
+        await self._serve(path, _reader(self))
 
     post = put = patch = delete = get
+
+    async def _serve(self, path: str, reader: str) -> None:
+        try:
+            await self._reply(await self._backend(), path, reader)
+        except PaddockError as error:
+            self._refuse(error)
 
     def on_connection_close(self) -> None:
         # Only a stream is given up. A command runs to its end though nobody waits for it.
@@ -77,7 +83,7 @@ class RouteHandler(APIHandler):
     def _body(self) -> bytes:
         return self.request.body
 
-    async def _reply(self, backend: "Backend", path: str) -> None:
+    async def _reply(self, backend: "Backend", path: str, reader: str) -> None:
         from paddock_jupyter.web import routes
 
         query = {
@@ -85,7 +91,7 @@ class RouteHandler(APIHandler):
             for name in self.request.query_arguments
         }
         reply = await routes.dispatch(
-            backend, self.request.method or "", path, query, self._body(), _reader(self)
+            backend, self.request.method or "", path, query, self._body(), reader
         )
         self.set_header("Cache-Control", "no-store")
         if isinstance(reply, str):
@@ -114,6 +120,26 @@ class RouteHandler(APIHandler):
                     await self.flush()
         finally:
             await reply.aclose()
+
+
+class KernelHandler(RouteHandler):
+    """Takes only the key from the server's runtime file, and no cookie or token."""
+
+    def initialize(self, backend: BackendSource, key: str = "") -> None:
+        super().initialize(backend)
+        self._key = key
+
+    def check_xsrf_cookie(self) -> None:
+        """A page of another site cannot know the key."""
+
+    @allow_unauthenticated
+    async def get(self, path: str) -> None:
+        given = self.request.headers.get(KEY_HEADER, "")
+        if not hmac.compare_digest(given.encode(), self._key.encode()):
+            raise web.HTTPError(403, "This route is for this server's own kernels.")
+        await self._serve(path, reader="")
+
+    post = put = patch = delete = get
 
 
 @web.stream_request_body
@@ -176,15 +202,25 @@ class SocketHandler(WebSocketMixin, WebSocketHandler, JupyterHandler):
     async def _serve(self) -> None:
         try:
             with suppress(WebSocketClosedError):
-                await self._subscribe()
+                try:
+                    await self._converse(await self._backend())
+                except PaddockError as error:
+                    await self.write_message(json.dumps({"type": "refused", "message": str(error)}))
         finally:
             self.close()
 
-    async def _subscribe(self) -> None:
-        try:
-            backend = await self._backend()
-            from paddock_jupyter.web.subscriber import Subscriber
+    async def _converse(self, backend: "Backend") -> None:
+        from paddock_jupyter.web.subscriber import Subscriber
 
-            await Subscriber(backend, _reader(self), self.write_message).serve(self._received)
-        except PaddockError as error:
-            await self.write_message(json.dumps({"type": "refused", "message": str(error)}))
+        await Subscriber(backend, _reader(self), self.write_message).serve(self._received)
+
+
+class NotebooksHandler(SocketHandler):
+    @property
+    def max_message_size(self) -> int:
+        return _NOTEBOOK_BYTES
+
+    async def _converse(self, backend: "Backend") -> None:
+        from paddock_jupyter.web.tab_link import TabLink
+
+        await TabLink(backend, self.write_message).serve(self._received)

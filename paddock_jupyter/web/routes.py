@@ -8,6 +8,7 @@ from paddock_jupyter.protocol import commands
 from paddock_jupyter.protocol.base import Model
 from paddock_jupyter.protocol.errors import BadInputError, NotFoundError, TooLargeError
 from paddock_jupyter.web import chat_routes as public
+from paddock_jupyter.web import kernel_routes as kernel
 from paddock_jupyter.web import panel_routes as panel
 from paddock_jupyter.web.backend import Backend
 from paddock_jupyter.web.exchange import Download, Request, Stream
@@ -56,6 +57,12 @@ ROUTES: dict[tuple[str, str], Route] = {
     ("POST", "panel/chats/{chat}/restore"): panel.restore_tail,
     ("POST", "panel/chats/{chat}/read"): panel.mark_read,
     ("GET", "panel/chats/{chat}/terminal"): panel.terminal_command,
+    # With a kernel's key. It cannot answer an approval or reach the list of chats.
+    ("POST", "kernel/place"): kernel.place,
+    ("POST", "kernel/chats/{chat}/messages"): public.send_message,
+    ("GET", "kernel/chats/{chat}/events"): kernel.events,
+    ("POST", "kernel/chats/{chat}/stop"): public.stop,
+    ("DELETE", "kernel/chats/{chat}/queue/{message}"): public.remove_queued,
 }
 
 

@@ -11,7 +11,7 @@ from paddock_jupyter.protocol.commands import Watch
 from paddock_jupyter.web.backend import Backend
 
 # Lets a browser notice a dead link, and keeps a proxy from dropping a quiet one.
-_HEARTBEAT_SECONDS = 15
+HEARTBEAT_SECONDS = 15
 
 
 class Subscriber:
@@ -63,7 +63,7 @@ class Subscriber:
     async def _send_changes(self) -> None:
         while True:
             try:
-                await asyncio.wait_for(self._has_changes.wait(), _HEARTBEAT_SECONDS)
+                await asyncio.wait_for(self._has_changes.wait(), HEARTBEAT_SECONDS)
             except TimeoutError:
                 await self._send(frames.Heartbeat().to_json())
             self._has_changes.clear()

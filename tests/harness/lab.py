@@ -7,6 +7,7 @@ import nbformat
 from playwright.sync_api import expect
 
 from harness.chat import Chat
+from harness.notebooks import notebook_of
 from harness.waiting import until
 
 expect.set_options(timeout=20_000)
@@ -57,18 +58,19 @@ class Lab:
         return Panel(self, self.page.locator("#paddock-tab"))
 
     def write_notebook(self, *sources):
-        notebook = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, sources)))
-        notebook.metadata.kernelspec = {"name": "python3", "display_name": "Python 3"}
-        nbformat.write(notebook, self.folder / "work.ipynb")
+        nbformat.write(notebook_of(*sources), self.folder / "work.ipynb")
         return f"{self.path}/work.ipynb"
 
     def notebook(self, *sources):
         self.command("docmanager:open", path=self.write_notebook(*sources))
 
-    def run_cell(self, index):
+    def wait_for_kernel(self, status="idle"):
         kernel = "jupyterapp.shell.currentWidget?.sessionContext?.session?.kernel"
         self.page.wait_for_function(f"{kernel}?.connectionStatus === 'connected'")
-        self.page.wait_for_function(f"{kernel}.status === 'idle'")
+        self.page.wait_for_function(f"{kernel}.status === '{status}'")
+
+    def run_cell(self, index):
+        self.wait_for_kernel()
         self.page.evaluate(
             """index => {
               jupyterapp.shell.currentWidget.content.activeCellIndex = index;

@@ -130,6 +130,19 @@ class Server:
         assert response.status_code == 200, response.text
         return response.json()
 
+    def log_in(self, password):
+        """From now on, requests go by cookie."""
+        del self.http.headers["Authorization"]
+        self.http.get(f"{self.url}login")
+        self.http.headers["X-XSRFToken"] = self.http.cookies["_xsrf"]
+        self.http.post(f"{self.url}login", data={"password": password})
+
+    def jupyter(self, method, path, body=None):
+        """Jupyter's own API."""
+        response = self.http.request(method, f"{self.url}api/{path}", json=body)
+        assert response.is_success, response.text
+        return response.json() if response.content else None
+
     def upload(self, name, content):
         response = self.http.post("attachments", params={"name": name}, content=content)
         assert response.status_code == 200, response.text

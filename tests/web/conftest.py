@@ -63,8 +63,8 @@ def fetch(api_url, http_server_client, jp_auth_header, jp_base_url):
 
 @pytest.fixture
 def connect(api_url, jp_auth_header):
-    def connect(headers=jp_auth_header):
-        url = api_url.replace("http", "ws", 1) + "panel/socket"
+    def connect(headers=jp_auth_header, path="panel/socket"):
+        url = api_url.replace("http", "ws", 1) + path
         return websocket_connect(HTTPRequest(url, headers=headers))
 
     return connect

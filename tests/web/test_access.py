@@ -53,8 +53,19 @@ TABLE = [
 ]
 
 
+KERNEL_ROUTES = {(method, path) for method, path in ROUTES if path.startswith("kernel/")}
+
+
 def test_the_table_has_every_route():
-    assert {(method, path) for method, path, _ in TABLE} == set(ROUTES)
+    assert {(method, path) for method, path, _ in TABLE} == set(ROUTES) - KERNEL_ROUTES
+
+
+async def test_a_kernels_routes_take_only_its_key(fetch, jp_auth_header, assert_untouched):
+    for headers in ({}, jp_auth_header, {"X-Paddock-Key": ""}, {"X-Paddock-Key": "wrong"}):
+        for method, path in KERNEL_ROUTES:
+            response = await fetch(method, path.format(**IDS), None, headers)
+            assert response.code == 403, (method, path, response.body)
+    await assert_untouched()
 
 
 @pytest.fixture
@@ -113,8 +124,9 @@ async def test_denied(who, fetch, connect, log_in, jp_auth_header, jp_serverapp,
     for method, path, body in TABLE:
         response = await fetch(method, path.format(**IDS), body, headers)
         assert response.code == 403, (method, path, response.body)
-    with pytest.raises(HTTPClientError, match="403"):
-        await connect(headers)
+    for socket in ("panel/socket", "panel/notebooks"):
+        with pytest.raises(HTTPClientError, match="403"):
+            await connect(headers, socket)
 
     jp_serverapp.authorizer.may_execute = True
     await assert_untouched()

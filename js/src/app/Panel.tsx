@@ -8,6 +8,7 @@ import { EngineNotice } from "../features/notices/EngineNotice";
 import { ConnectionNotice, DemoBanner, ErrorNotice } from "../features/notices/Notices";
 import { TrustNotice } from "../features/project/TrustNotice";
 import { Thread } from "../features/transcript/Thread";
+import { sendErrand } from "../state/errands";
 import { useChatId, useHasBegun, usePanel, useServer, useView } from "../state/hooks";
 import { watchChat } from "../state/server";
 import { freeChatId, leaveChat, rememberChat } from "../state/view";
@@ -24,6 +25,7 @@ export function Panel() {
   const isLoaded = useServer((state) => state.options !== null);
   const drawerOpen = useView((state) => state.drawerOpen);
   const isDeleted = useServer((state) => chatId in state.deleted);
+  const hasErrand = useView((state) => state.errand !== null);
   const conversation = useRef<HTMLDivElement>(null);
 
   useLooking(conversation);
@@ -36,6 +38,9 @@ export function Panel() {
     rememberChat(name, hasBegun ? chatId : null);
     if (!hasBegun && view.getState().source === "remembered") freeChatId(view);
   }, [name, view, chatId, hasBegun, isLoaded]);
+  useEffect(() => {
+    if (isLoaded && hasErrand) sendErrand(view);
+  }, [view, isLoaded, hasErrand]);
 
   return (
     // biome-ignore lint/a11y/noStaticElementInteractions: it only hears Escape from its controls

@@ -28,7 +28,16 @@ export const mount: Mount = (element, options) => {
     </PanelContext>,
   );
   return {
-    openChat: (chatId) => openChat(view, chatId, "linked"),
+    openChat(chatId, at) {
+      openChat(view, chatId, "linked");
+      if (at) view.setState({ target: at });
+    },
+    askAboutFocus(text) {
+      const focus = options.host.focus?.() ?? null;
+      const errand = text && focus ? { text, focus } : null;
+      view.setState({ focus, errand, isFocusDismissed: false, drawerOpen: false });
+      requestFocus(view);
+    },
     startChat: () => startChat(view),
     focus: () => requestFocus(view),
     unmount() {

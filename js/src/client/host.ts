@@ -1,3 +1,5 @@
+import type { Focus } from "../protocol/generated";
+
 /** A file whose size is known before it is read. */
 export interface Incoming {
   name: string;
@@ -16,6 +18,12 @@ export interface Host {
   folders(): string[];
   /** Returns the function that ends the watch. */
   watchFolders(changed: () => void): () => void;
+  /** The notebook in the user's view, if there is one. */
+  focus?(): Focus | null;
+  /** Ends when `signal` aborts. `changed` may be called when nothing has. */
+  watchFocus?(changed: () => void, signal: AbortSignal): void;
+  /** In the notebook that `focus` gives, below its active cell. */
+  insertCell?(source: string, language: string): void;
   openPath?(path: string): Promise<void>;
   openTerminal?(command: string): Promise<void>;
   openTab?(chatId: string): void;
@@ -34,7 +42,9 @@ export interface MountOptions {
 }
 
 export interface MountedPanel {
-  openChat(chatId: string): void;
+  openChat(chatId: string, at?: { messageId: string; seq: number }): void;
+  /** Puts the notebook in view on the next message. With `text`, that is sent at once. */
+  askAboutFocus(text?: string): void;
   startChat(): void;
   focus(): void;
   unmount(): void;

@@ -1,32 +1,38 @@
-import type { Frame, Watch } from "../protocol/generated";
 import { pageConfig, serverUrl } from "./page";
 
 const FIRST_RETRY_MS = 250;
 const LAST_RETRY_MS = 3000;
+// A user who may not use Paddock is refused each time, which fills the server's log.
+const LAST_RETRY_UNGREETED_MS = 20_000;
 // The server sends a heartbeat every 15 seconds.
 const SILENCE_MS = 40_000;
 
-export interface SocketListener {
+export interface SocketListener<Frame> {
   frame(frame: Frame): void;
   lost(): void;
 }
 
 /** One WebSocket that comes back by itself. Each connection begins with a `hello` frame. */
-export class Socket {
+export class Socket<Frame extends { type: string }, Outgoing> {
   private socket: WebSocket | null = null;
   private timer = 0;
   private retryMs = FIRST_RETRY_MS;
+  private lastRetryMs = LAST_RETRY_UNGREETED_MS;
   private readonly closed = new AbortController();
 
-  constructor(private readonly listener: SocketListener) {
+  constructor(
+    private readonly route: string,
+    private readonly listener: SocketListener<Frame>,
+  ) {
     // A link that died with the network gives no sign of it for minutes.
     addEventListener("online", () => this.connect(), { signal: this.closed.signal });
     this.connect();
   }
 
-  /** Dropped while there is no connection: watch again after each `hello`. */
-  send(watch: Watch): void {
-    if (this.socket?.readyState === WebSocket.OPEN) this.socket.send(JSON.stringify(watch));
+  /** Dropped while there is no connection: say what matters again after each `hello`. */
+  send(message: Outgoing): void {
+    if (this.socket?.readyState === WebSocket.OPEN)
+      this.socket.send(JSON.stringify(message, wellFormed));
   }
 
   close(): void {
@@ -36,14 +42,17 @@ export class Socket {
 
   private connect(): void {
     this.abandon();
-    this.socket = new WebSocket(socketUrl());
+    this.socket = new WebSocket(socketUrl(`paddock/api/${this.route}`));
     this.socket.onmessage = ({ data }) => this.receive(JSON.parse(data));
     this.socket.onclose = () => this.retry();
     this.after(SILENCE_MS, () => this.retry());
   }
 
   private receive(frame: Frame): void {
-    if (frame.type === "hello") this.retryMs = FIRST_RETRY_MS;
+    if (frame.type === "hello") {
+      this.retryMs = FIRST_RETRY_MS;
+      this.lastRetryMs = LAST_RETRY_MS;
+    }
     this.after(SILENCE_MS, () => this.retry());
     this.listener.frame(frame);
   }
@@ -52,7 +61,7 @@ export class Socket {
     this.abandon();
     this.listener.lost();
     this.after(this.retryMs, () => this.connect());
-    this.retryMs = Math.min(this.retryMs * 2, LAST_RETRY_MS);
+    this.retryMs = Math.min(this.retryMs * 2, this.lastRetryMs);
   }
 
   private abandon(): void {
@@ -71,8 +80,12 @@ export class Socket {
 }
 
 /** It is authenticated by cookie, which keeps the token out of addresses and logs. */
-function socketUrl(): string {
-  const path = "paddock/api/panel/socket";
+function socketUrl(path: string): string {
   const { wsUrl } = pageConfig();
   return wsUrl ? `${wsUrl.replace(/\/$/, "")}/${path}` : serverUrl(path).replace(/^http/, "ws");
+}
+
+/** The server refuses half an emoji, which a kernel may have printed. */
+function wellFormed(_key: string, value: unknown): unknown {
+  return typeof value === "string" ? value.toWellFormed() : value;
 }

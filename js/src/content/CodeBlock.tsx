@@ -1,4 +1,4 @@
-import { useEffect, useMemo, useState } from "react";
+import { createContext, useContext, useEffect, useMemo, useState } from "react";
 import { IconButton } from "../ui/Button";
 import { copyText } from "../ui/clipboard";
 import css from "./paddockContent.module.css";
@@ -10,8 +10,12 @@ const COPIED_MS = 1500;
 
 const loadHighlighter = () => import("./highlight");
 
+/** Null while no notebook is in view. */
+export const InsertCell = createContext<((source: string, language: string) => void) | null>(null);
+
 export function CodeBlock(props: { source: string; language: string; highlight: boolean }) {
   const { source, language } = props;
+  const insert = useContext(InsertCell);
   const wanted = props.highlight && language !== "" && source.length < HIGHLIGHTED_CHARACTERS;
   const highlighter = useOnDemand(loadHighlighter, wanted);
   const code = useMemo(
@@ -21,7 +25,14 @@ export function CodeBlock(props: { source: string; language: string; highlight: 
   return (
     <div className={css.codeBlock}>
       <div className={css.codeBar}>
-        {language}
+        <span className={css.language}>{language}</span>
+        {insert && props.highlight && (
+          <IconButton
+            icon="insert"
+            label="Insert as cell"
+            onClick={() => insert(source, language)}
+          />
+        )}
         <CopyButton text={source} />
       </div>
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: a keyboard must be able to scroll it */}

@@ -1,9 +1,11 @@
-import { type ReactNode, useEffect, useState } from "react";
-import { api } from "../client/http";
-import type { Attachment } from "../protocol/generated";
-import { fileSize } from "../ui/format";
+import type { ReactNode } from "react";
+import type { Attachment, Focus } from "../protocol/generated";
+import { counted, fileSize } from "../ui/format";
 import { Icon } from "../ui/Icon";
 import css from "./paddockChips.module.css";
+import { usePicture } from "./usePicture";
+
+const SELECTION_IN_TITLE = 500;
 
 export function Chips({ children }: { children: ReactNode }) {
   return (
@@ -38,14 +40,18 @@ export function FileLabel({ file }: { file: Attachment }) {
   );
 }
 
-/** Fetched like any other request, since an `img` cannot send Jupyter's token. */
-function usePicture({ id, image_type }: Attachment): string | undefined {
-  const [address, setAddress] = useState<string>();
-  useEffect(() => {
-    if (!image_type) return;
-    const loading = api.attachment(id).then(URL.createObjectURL, () => undefined);
-    void loading.then(setAddress);
-    return () => void loading.then((loaded) => loaded && URL.revokeObjectURL(loaded));
-  }, [id, image_type]);
-  return address;
+export function FocusLabel({ focus: { path, cell_number, selection } }: { focus: Focus }) {
+  const lines = selection && counted(selection.trimEnd().split("\n").length, "line");
+  const place = [cell_number && `cell ${cell_number}`, lines].filter(Boolean).join(", ");
+  return (
+    <>
+      <span className={css.preview}>
+        <Icon name="notebook" />
+      </span>
+      <ChipName name={path.split("/").at(-1) ?? ""} title={`In view: ${path}`} />
+      <span className={css.place} title={selection?.slice(0, SELECTION_IN_TITLE)}>
+        {place}
+      </span>
+    </>
+  );
 }

@@ -6,12 +6,15 @@ import {
 } from "@jupyterlab/application";
 import { ICommandPalette, WidgetTracker } from "@jupyterlab/apputils";
 import { IDefaultFileBrowser } from "@jupyterlab/filebrowser";
+import { INotebookTracker } from "@jupyterlab/notebook";
 import type { Host } from "../client/host";
 import { isId } from "../client/ids";
 import { LINK_PARAMETER, pageConfig } from "../client/page";
 import { AWAITS_NEWS, inBrowser } from "../client/saved";
 import { labHost, OPEN, OPEN_TAB } from "./labHost";
 import { shared } from "./load";
+import { notebookHost } from "./notebooks/focus";
+import { addToNotebooks } from "./notebooks/notebooks";
 import { PanelWidget } from "./PanelWidget";
 
 const NEW_CHAT = "paddock:new-chat";
@@ -26,11 +29,21 @@ function activate(
   restorer: ILayoutRestorer | null,
   palette: ICommandPalette | null,
   browser: IDefaultFileBrowser | null,
+  notebooks: INotebookTracker | null,
 ): void {
-  const host = () => labHost(app, browser);
-  shared.paddockHostFor = (element) => labHost(app, browser, element);
+  const host = (element?: HTMLElement) => ({
+    ...labHost(app, browser, element),
+    ...(notebooks && notebookHost(notebooks, element)),
+  });
+  shared.paddockHostFor = host;
 
-  addSidebar(app, restorer, host);
+  const sidebar = addSidebar(app, restorer, host);
+  // The server extension always writes this setting into the page.
+  if (notebooks && "paddockOpenOnLoad" in pageConfig()) {
+    addToNotebooks(app, notebooks, palette, () =>
+      show(app, sidebar, null).then(() => sidebar.load()),
+    );
+  }
   for (const command of [OPEN, NEW_CHAT]) palette?.addItem({ command, category: "Paddock" });
   // Notebook 7 has no tabs.
   if (labShell) {
@@ -56,6 +69,7 @@ function addSidebar(app: JupyterFrontEnd, restorer: ILayoutRestorer | null, host
     execute: () => show(app, sidebar, null).then(() => sidebar.startChat()),
   });
   if (inBrowser.get(AWAITS_NEWS)) void app.restored.then(() => sidebar.load());
+  return sidebar;
 }
 
 function addTab(app: JupyterFrontEnd, restorer: ILayoutRestorer | null, host: () => Host) {
@@ -93,9 +107,9 @@ async function followLink(app: JupyterFrontEnd, chatId: string): Promise<void> {
 
 const plugin: JupyterFrontEndPlugin<void> = {
   id: "paddock-jupyter:panel",
-  description: "Shows Paddock's chat panel in the sidebar and in a tab.",
+  description: "Shows Paddock's chat panel in the sidebar and in a tab, and links it to notebooks.",
   autoStart: true,
-  optional: [ILabShell, ILayoutRestorer, ICommandPalette, IDefaultFileBrowser],
+  optional: [ILabShell, ILayoutRestorer, ICommandPalette, IDefaultFileBrowser, INotebookTracker],
   activate,
 };
 

@@ -1,5 +1,12 @@
 // Generated from paddock_jupyter/protocol by scripts/generate_types.py. Do not edit.
 
+export interface AgentsWork {
+  type: "work";
+  path: string;
+  written: string | null;
+  marks: Array<Mark>;
+}
+
 export interface AnswerRequest {
   decision: "allow" | "deny";
   scope?: "once" | "chat";
@@ -28,6 +35,14 @@ export interface ChangeChat {
   title?: string | null;
   starred?: boolean | null;
   archived?: boolean | null;
+}
+
+export interface ChangeNotebook {
+  type: "change";
+  id: number;
+  path: string;
+  version: number;
+  change: InsertCell | EditCell | MoveCell | DeleteCell | SetOutputs;
 }
 
 export interface Chat {
@@ -81,6 +96,20 @@ export interface ChatDeleted {
   chat_id: string;
 }
 
+export interface CheckFromTop {
+  type: "start_check" | "cancel_check";
+  path: string;
+}
+
+export interface Checked {
+  type: "checked";
+  path: string;
+  passed: boolean;
+  summary: string;
+  details: string;
+  cell_number: number | null;
+}
+
 export interface Choice {
   label: string;
   description: string;
@@ -112,11 +141,30 @@ export interface ContextMeasured {
   model: string;
 }
 
+export interface DeleteCell {
+  type: "delete";
+  index: number;
+  expected: string;
+}
+
 export interface DontAskChanged {
   seq: number;
   at: number;
   type: "dont_ask_changed";
   dont_ask: boolean;
+}
+
+export interface DropMark {
+  type: "drop_mark";
+  path: string;
+  cell_id: string;
+}
+
+export interface EditCell {
+  type: "edit";
+  index: number;
+  expected: string;
+  source: string;
 }
 
 export interface EditQueued {
@@ -159,6 +207,13 @@ export interface FileList {
   is_cut: boolean;
 }
 
+export interface Focus {
+  path: string;
+  cell_id?: string | null;
+  cell_number?: number | null;
+  selection?: string;
+}
+
 export interface Folder {
   path: string;
   trusted: boolean;
@@ -177,6 +232,10 @@ export interface Forked {
   context: Context | null;
 }
 
+export interface FromTab {
+  message: Holding | TabAnswer | DropMark | CheckFromTop;
+}
+
 export interface Grant {
   key: string;
   label: string;
@@ -186,6 +245,11 @@ export interface Heartbeat {
   type: "heartbeat";
 }
 
+export interface HeldNotebook {
+  path: string;
+  dirty: boolean;
+}
+
 export interface Hello {
   type: "hello";
   now: number;
@@ -193,6 +257,19 @@ export interface Hello {
   chats: Array<Chat>;
   projects: Array<Project>;
   reads: Record<string, number>;
+}
+
+export interface Holding {
+  type: "holding";
+  notebooks: Array<HeldNotebook>;
+}
+
+export interface InsertCell {
+  type: "insert";
+  index: number;
+  cell_id: string;
+  cell_type: "code" | "markdown" | "raw";
+  source: string;
 }
 
 export interface Latest {
@@ -208,6 +285,21 @@ export interface LocateFiles {
 
 export interface LocatedFiles {
   paths: Record<string, string>;
+}
+
+export interface LookAtFile {
+  type: "look";
+  path: string;
+}
+
+export interface Mark {
+  cell_id: string;
+  before: string | null;
+  after: string;
+  diff: Array<string>;
+  chat_id: string;
+  message_id: string;
+  seq: number;
 }
 
 export interface MarkRead {
@@ -228,6 +320,7 @@ export interface MessageQueued {
   message_id: string;
   text: string;
   attachments: Array<Attachment>;
+  focus: Array<Focus>;
 }
 
 export interface MessageUnqueued {
@@ -249,6 +342,12 @@ export interface ModelChoice {
   name: string;
   tier: "Powerful" | "Balanced" | "Quick" | null;
   description: string;
+}
+
+export interface MoveCell {
+  type: "move";
+  index: number;
+  to: number;
 }
 
 export interface OpenProject {
@@ -299,12 +398,20 @@ export interface QueuedMessage {
   id: string;
   text: string;
   attachments: Array<Attachment>;
+  focus: Array<Focus>;
 }
 
 export interface Read {
   type: "read";
   chat_id: string;
   seq: number;
+}
+
+export interface ReadNotebook {
+  type: "read";
+  id: number;
+  path: string;
+  whole: boolean;
 }
 
 export interface Refused {
@@ -333,6 +440,7 @@ export interface RequestOpened {
   reason: string;
   grant: Grant | null;
   questions: Array<Question>;
+  code: Array<string>;
 }
 
 export interface RestoreTail {
@@ -371,6 +479,12 @@ export interface Reverted {
   context: Context | null;
 }
 
+export interface SaveNotebook {
+  type: "save";
+  id: number;
+  path: string;
+}
+
 export interface SearchHit {
   chat_id: string;
   message_id: string;
@@ -392,6 +506,7 @@ export interface SendMessage {
   id: string;
   text: string;
   attachments?: Array<string>;
+  focus?: Focus | null;
   replaces?: string | null;
   project_id?: string | null;
   access?: "edit" | null;
@@ -404,6 +519,14 @@ export interface ServerOptions {
   max_message_bytes: number;
   max_attachments: number;
   max_attachment_bytes: number;
+}
+
+export interface SetOutputs {
+  type: "outputs";
+  index: number;
+  outputs: Array<Record<string, unknown>>;
+  execution_count: number | null;
+  running: boolean;
 }
 
 export interface SlashCommand {
@@ -430,6 +553,19 @@ export interface SubagentNote {
   parent_call_id: string;
   thinking: boolean;
   text: string;
+}
+
+export interface TabAnswer {
+  type: "answer";
+  id: number;
+  error?: string;
+  stale?: boolean;
+  version?: number;
+  notebook?: Record<string, unknown> | null;
+}
+
+export interface TabHello {
+  type: "hello";
 }
 
 export interface Tail {
@@ -480,7 +616,7 @@ export interface ToolCall {
   call_id: string;
   parent_call_id: string | null;
   name: string;
-  kind: "read" | "search" | "edit" | "command" | "web" | "agent" | "todo" | "question" | "other";
+  kind: "read" | "search" | "edit" | "command" | "run" | "web" | "agent" | "todo" | "question" | "other";
   title: string;
   subject: string;
   description: string;
@@ -498,6 +634,7 @@ export interface ToolResult {
   output: string;
   diff: Array<string>;
   todo: TodoChange | null;
+  images: Array<Attachment>;
 }
 
 export interface TurnEnded {
@@ -535,6 +672,7 @@ export interface UserMessage {
   message_id: string;
   text: string;
   attachments: Array<Attachment>;
+  focus: Array<Focus>;
 }
 
 export interface WarmChat {
@@ -592,5 +730,16 @@ export type Frame =
   | Read
   | Events
   | Latest
+  | Heartbeat
+  | Refused;
+
+export type TabFrame =
+  | TabHello
+  | ReadNotebook
+  | ChangeNotebook
+  | SaveNotebook
+  | LookAtFile
+  | AgentsWork
+  | Checked
   | Heartbeat
   | Refused;

@@ -3,7 +3,7 @@ import { createStore } from "zustand";
 import { api, messageOf, Unreachable } from "../client/http";
 import { newId } from "../client/ids";
 import { inTab } from "../client/saved";
-import type { Attachment, ChangeChat } from "../protocol/generated";
+import type { Attachment, ChangeChat, Focus } from "../protocol/generated";
 import { beginEdit, restoreDraft, UNBEGUN } from "./drafts";
 import { checkEngine, noteChat, noteProject, server, transcriptOf } from "./server";
 
@@ -20,6 +20,7 @@ export interface Outgoing {
   id: string;
   text: string;
   files: Attachment[];
+  focus?: Focus | null;
   /** The id of the message that this one is an edit of. */
   replaces?: string;
   beginning: Beginning | null;
@@ -116,7 +117,8 @@ function giveBack(message: Outgoing, cause: string): void {
   outbox.setState(({ failed }) => ({ failed: { ...failed, [chatId]: { ...message, cause } } }));
 }
 
-async function post({ chatId, id, text, files, replaces, beginning }: Outgoing): Promise<void> {
+async function post(message: Outgoing): Promise<void> {
+  const { chatId, id, text, files, focus, replaces, beginning } = message;
   const engine = server.getState().engine ?? (await Promise.race([checkEngine(), hurried()]));
   if (engine?.problem) throw new Error(engine.problem.message);
   const settings = beginning && {
@@ -124,7 +126,7 @@ async function post({ chatId, id, text, files, replaces, beginning }: Outgoing):
     ...beginning.settings,
   };
   const attachments = files.map((file) => file.id);
-  const chat = await api.send(chatId, { id, text, attachments, replaces, ...settings });
+  const chat = await api.send(chatId, { id, text, attachments, focus, replaces, ...settings });
   acknowledgedAt.set(id, chat.seq);
   noteChat(chat);
 }

@@ -41,7 +41,7 @@ export const server = createStore<ServerState>(() => ({
   engine: null,
 }));
 
-let socket: Socket | null = null;
+let socket: Socket<wire.Frame, wire.Watch> | null = null;
 let panels = 0;
 let engineRequest: Promise<wire.EngineStatus | null> | null = null;
 const watchers = new Map<string, number>();
@@ -49,7 +49,10 @@ const watchers = new Map<string, number>();
 /** Keeps the page's one socket open until `signal` aborts. */
 export function connect(signal: AbortSignal): void {
   panels += 1;
-  socket ??= new Socket({ frame: receive, lost: () => server.setState({ link: "lost" }) });
+  socket ??= new Socket("panel/socket", {
+    frame: receive,
+    lost: () => server.setState({ link: "lost" }),
+  });
   signal.addEventListener("abort", () => {
     panels -= 1;
     if (panels > 0) return;

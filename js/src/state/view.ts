@@ -1,8 +1,10 @@
 // What one panel shows. That panel owns it.
 import { createStore, type StoreApi } from "zustand";
+import { shallow } from "zustand/shallow";
 import type { MountOptions } from "../client/host";
 import { newId } from "../client/ids";
 import { inBrowser } from "../client/saved";
+import type { Focus } from "../protocol/generated";
 import type { NewChatSettings } from "./outbox";
 
 export type Question =
@@ -22,6 +24,11 @@ export interface ViewState {
   /** What the open dialog asks. */
   question: Question | null;
   foldersInView: string[];
+  /** The notebook in the user's view. The next message carries it, unless it is dismissed. */
+  focus: Focus | null;
+  isFocusDismissed: boolean;
+  /** A message from a button outside the panel, which waits for the server's greeting. */
+  errand: { text: string; focus: Focus } | null;
   drawerOpen: boolean;
   /** Why the last command failed. */
   error: string | null;
@@ -49,11 +56,21 @@ export function createView({ name, chatId, host }: MountOptions, signal: AbortSi
     chatId: chatId ?? (last || newId()),
     source: chatId ? "linked" : last ? "remembered" : "made",
     foldersInView: host.folders(),
+    focus: host.focus?.() ?? null,
+    isFocusDismissed: false,
+    errand: null,
     focusRequests: 0,
   }));
+  host.watchFocus?.(() => noteFocus(view, host.focus?.() ?? null), signal);
   const unwatch = host.watchFolders(() => view.setState({ foldersInView: host.folders() }));
   signal.addEventListener("abort", unwatch);
   return view;
+}
+
+export function noteFocus(view: View, focus: Focus | null): void {
+  const before = view.getState().focus;
+  if (shallow(before, focus)) return;
+  view.setState(before?.path === focus?.path ? { focus } : { focus, isFocusDismissed: false });
 }
 
 /** `chatId` is null for a chat that has not begun, which must not be shared between panels. */

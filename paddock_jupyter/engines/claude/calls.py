@@ -14,9 +14,11 @@ from claude_agent_sdk import (
     ToolUseBlock,
 )
 
+from paddock_jupyter.engines.claude.own_tools import OwnTools
 from paddock_jupyter.engines.claude.tool_calls import tool_call
 from paddock_jupyter.engines.claude.tool_results import plain_result, tool_result
-from paddock_jupyter.protocol.events import Event, ToolBackgrounded, ToolCall, ToolStatus
+from paddock_jupyter.engines.seam import Signal
+from paddock_jupyter.protocol.events import ToolBackgrounded, ToolCall, ToolStatus
 
 _TASK_STATUS: dict[str, ToolStatus] = {"completed": "succeeded", "stopped": "stopped"}
 _OUTPUT_FILE_FIELDS = ("backgroundOutputPath", "outputFile", "persistedOutputPath")
@@ -24,7 +26,8 @@ _ANNOUNCEMENT_SECONDS = 2
 
 
 class Calls:
-    def __init__(self, folder: Path, emit: Callable[[Event], None]) -> None:
+    def __init__(self, folder: Path, own: OwnTools, emit: Callable[[Signal], None]) -> None:
+        self.own = own
         self._folder = folder
         self._emit = emit
         self._open: dict[str, ToolCall] = {}
@@ -38,7 +41,8 @@ class Calls:
         self.output_files: set[str] = set()
 
     def begin(self, block: ToolUseBlock, parent: str | None) -> None:
-        call = tool_call(block.id, block.name, block.input, parent, self._folder)
+        parts = (block.id, block.name, block.input, parent)
+        call = self.own.call(*parts) or tool_call(*parts, self._folder)
         self._open[block.id] = call
         self._emit(call)
         self._announced[block.id].set()
@@ -68,7 +72,7 @@ class Calls:
         elif call.call_id in self._refused:
             result.status, result.summary = "rejected", ""
         self._close(call.call_id)
-        self._emit(result)
+        self._emit(self.own.result(call) or result)
 
     def task_started(self, message: TaskStartedMessage) -> None:
         self.tasks.add(message.task_id)

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+_NEW_TEXT_FIELDS = ("new_string", "content", "new_source", "source")
 _MAX_LINES = 400
 _MAX_LINE_CHARACTERS = 2000
 
@@ -10,9 +11,7 @@ _MAX_LINE_CHARACTERS = 2000
 def proposed_diff(arguments: Mapping[str, Any]) -> list[str]:
     """From a call's input alone, for the approval that comes before the edit."""
     old = arguments.get("old_string", "")
-    new = next(
-        (arguments[k] for k in ("new_string", "content", "new_source") if k in arguments), ""
-    )
+    new = next((arguments[field] for field in _NEW_TEXT_FIELDS if field in arguments), "")
     return cut(_marked("-", old) + _marked("+", new))
 
 

@@ -80,7 +80,7 @@ class Launcher:
             system_prompt={
                 "type": "preset",
                 "preset": "claude_code",
-                "append": f"{_SETTING}\n\n{instructions}".strip(),
+                "append": f"{_SETTING}\n\n{spec.instructions}\n\n{instructions}".strip(),
                 "snapshot": False,
             },
             setting_sources=["user", "project", "local"] if spec.trusted else ["user"],

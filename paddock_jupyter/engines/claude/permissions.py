@@ -75,7 +75,8 @@ class Permissions:
         return PermissionResultAllow(updated_input=arguments)
 
     def _action(self, call_id: str, name: str, arguments: dict[str, Any]) -> Action:
-        wanted = action(call_id, name, arguments, self._cwd)
+        parts = (call_id, name, arguments)
+        wanted = self._calls.own.action(*parts) or action(*parts, self._cwd)
         if wanted.kind in ("read", "search") and wanted.target in self._calls.output_files:
             return replace(wanted, harmless=True)
         return wanted

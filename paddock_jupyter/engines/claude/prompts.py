@@ -13,6 +13,7 @@ def user_message(prompt: Prompt, *, is_command: bool) -> dict[str, Any]:
         *_text(prompt.recap),
         *(_image(file) for file in prompt.files if file.image_type and file.path.is_file()),
         *_text(_listing(prompt.files)),
+        *_text(prompt.setting),
         # Only the last block can be a command.
         *_text(words),
     ]

@@ -17,6 +17,7 @@ from paddock_jupyter.engines.claude.commands import Commands
 from paddock_jupyter.engines.claude.memory import Contents, Transcript
 from paddock_jupyter.engines.claude.meter import Meter
 from paddock_jupyter.engines.claude.options import Launcher
+from paddock_jupyter.engines.claude.own_tools import OwnTools
 from paddock_jupyter.engines.claude.permissions import Permissions
 from paddock_jupyter.engines.claude.process import ClaudeProcess
 from paddock_jupyter.engines.claude.prompts import user_message
@@ -73,10 +74,10 @@ class ClaudeSession:
         self._emit = to.emit
         self._jobs = DetachedJobs(spec.tag, to.emit)
         self._remembered = memory.prompts
-        self._calls = Calls(spec.folder, to.emit)
+        self._calls = Calls(spec.folder, OwnTools(spec.tools, to), to.emit)
         self._meter = Meter(memory.spent, to.emit)
         self._replies = Replies(self._calls, self._meter, to.emit)
-        guarded = Permissions(spec, self._calls, to).guard(options)
+        guarded = Permissions(spec, self._calls, to).guard(self._calls.own.offer(options))
         self._process = ClaudeProcess(guarded, spec.tag)
         self._billing: Billing | None = None
         self._model: str | None = None

@@ -1,8 +1,8 @@
 import { useRef } from "react";
 import { useStore } from "zustand";
-import { Chip, ChipName, Chips, FileLabel } from "../../content/FileChip";
+import { Chip, ChipName, Chips, FileLabel, FocusLabel } from "../../content/FileChip";
 import { changeDraft } from "../../state/drafts";
-import { useDraftKey, usePanel } from "../../state/hooks";
+import { useDraftKey, usePanel, useView } from "../../state/hooks";
 import { attach, incoming, uploads } from "../../state/uploads";
 import { requestFocus } from "../../state/view";
 import { IconButton } from "../../ui/Button";
@@ -37,7 +37,8 @@ export function DraftFiles() {
   const draftKey = useDraftKey();
   const files = useDraft((draft) => draft.files);
   const underWay = useStore(uploads).all.filter((upload) => upload.draftKey === draftKey);
-  if (files.length + underWay.length === 0) return null;
+  const focus = useView((state) => (state.isFocusDismissed ? null : state.focus));
+  if (files.length + underWay.length === 0 && !focus) return null;
 
   const removeButton = (name: string, remove: () => void) => (
     <IconButton
@@ -54,6 +55,12 @@ export function DraftFiles() {
   return (
     <div className={css.files}>
       <Chips>
+        {focus && (
+          <Chip>
+            <FocusLabel focus={focus} />
+            {removeButton("the notebook", () => view.setState({ isFocusDismissed: true }))}
+          </Chip>
+        )}
         {files.map((file) => (
           <Chip key={file.id}>
             <FileLabel file={file} />

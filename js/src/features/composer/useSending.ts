@@ -33,12 +33,13 @@ export function useSending() {
     const { text, files, edit } = draftOf(draftKey);
     const own = files.length === 0 && !edit && ownCommand(text);
     if (!own) {
-      const { settings } = view.getState();
+      const { settings, focus, isFocusDismissed } = view.getState();
       const beginning = chatId in server.getState().chats ? null : { folder, settings };
       const message = { text, files, replaces: edit?.messageId, beginning, typed: true };
-      send({ chatId: hasBegun ? chatId : freeChatId(view), ...message });
+      const to = hasBegun ? chatId : freeChatId(view);
+      send({ ...message, chatId: to, focus: isFocusDismissed ? null : focus });
       // The folder is now chosen, whatever the user looks at while the message is on its way.
-      view.setState({ error: null, pickedFolder: folder });
+      view.setState({ error: null, pickedFolder: folder, isFocusDismissed: false });
     } else if (hasBegun) {
       void command(own).then((worked) => worked || restoreDraft(draftKey, text));
     } else {

@@ -12,7 +12,7 @@ export function ApprovalCard({ request }: { request: RequestOpened }) {
   const deny = () => answer({ decision: "deny", reason });
   return (
     <Card tone="attention" role="group" aria-label="Approval">
-      <CallPreview callId={request.call_id} />
+      <CallPreview request={request} />
       {request.reason && <div>{request.reason}</div>}
       <Actions>
         <Button look="primary" disabled={busy} onClick={() => answer({ decision: "allow" })}>

@@ -1,12 +1,13 @@
 import { api } from "../../client/http";
-import { Chip, Chips, FileLabel } from "../../content/FileChip";
-import type { Attachment } from "../../protocol/generated";
+import { Chip, Chips, FileLabel, FocusLabel } from "../../content/FileChip";
+import type { Attachment, Focus } from "../../protocol/generated";
 import { reporting } from "../../state/commands";
 import { usePanel } from "../../state/hooks";
 import { download } from "../../ui/download";
 import css from "./paddockThread.module.css";
 
-export function Bubble({ text, files }: { text: string; files: Attachment[] }) {
+export function Bubble(props: { text: string; files: Attachment[]; focus: Focus[] }) {
+  const { text, files, focus } = props;
   const { view } = usePanel();
   const save = async ({ id, name }: Attachment) => {
     const content = await reporting(view, api.attachment(id));
@@ -15,8 +16,13 @@ export function Bubble({ text, files }: { text: string; files: Attachment[] }) {
   return (
     <div className={css.bubble}>
       {text}
-      {files.length > 0 && (
+      {files.length + focus.length > 0 && (
         <Chips>
+          {focus.map((place) => (
+            <Chip key={JSON.stringify(place)}>
+              <FocusLabel focus={place} />
+            </Chip>
+          ))}
           {files.map((file) => (
             <Chip key={file.id}>
               <button type="button" aria-label={`Download ${file.name}`} onClick={() => save(file)}>

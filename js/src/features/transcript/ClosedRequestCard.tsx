@@ -11,7 +11,7 @@ const UNANSWERED = {
 export function ClosedRequestCard({ request: { opened, closed } }: { request: ClosedRequest }) {
   return (
     <Card>
-      {opened.kind === "approval" && <CallPreview callId={opened.call_id} />}
+      {opened.kind === "approval" && <CallPreview request={opened} />}
       {opened.questions.map((question, index) => (
         <div key={question.text}>
           <Detail>{question.text}</Detail>

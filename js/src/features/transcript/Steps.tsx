@@ -2,6 +2,7 @@ import { memo, useState } from "react";
 import { Diff } from "../../content/Diff";
 import { FileLink } from "../../content/links";
 import { Markdown } from "../../content/Markdown";
+import { Plot } from "../../content/Plot";
 import { useTranscript } from "../../state/hooks";
 import type { Call, Step, Todo } from "../../state/transcript";
 import { IconButton } from "../../ui/Button";
@@ -49,7 +50,7 @@ function CallView({ id }: { id: string }) {
   const [showsRaw, setShowsRaw] = useState(false);
   if (!call) return null;
   const { kind, title, subject, description, input } = call.event;
-  const isFile = (kind === "read" || kind === "edit") && call.status === "succeeded";
+  const isFile = ["read", "edit", "run"].includes(kind) && call.status === "succeeded";
   return (
     <li className={css.call}>
       <Mark {...STATUSES[call.status]} status={call.status} />
@@ -101,8 +102,14 @@ function Note({ call: { status, background, decision } }: { call: Call }) {
 function Result({ call: { event, result, todos, steps } }: { call: Call }) {
   if (!result) return null;
   const ran = result.status === "succeeded" || result.status === "failed";
-  if (event.kind === "command" && ran) {
-    return <Verbatim label="Output">{result.output}</Verbatim>;
+  if ((event.kind === "command" || event.kind === "run") && ran) {
+    const { code } = event.input;
+    return (
+      <>
+        {typeof code === "string" && <Verbatim label="Code">{code}</Verbatim>}
+        <Verbatim label="Output">{result.output}</Verbatim>
+      </>
+    );
   }
   // A sub-agent's report is already the last of its steps.
   const repeatsSteps = result.status === "succeeded" && steps.at(-1)?.kind === "note";
@@ -110,6 +117,9 @@ function Result({ call: { event, result, todos, steps } }: { call: Call }) {
     <>
       {result.summary && !repeatsSteps && <Detail>{result.summary}</Detail>}
       {result.diff.length > 0 && <Diff lines={result.diff} />}
+      {result.images.map((image) => (
+        <Plot key={image.id} image={image} />
+      ))}
       {todos.map((todo) => (
         <div key={todo.id} className={css.todo}>
           <Mark {...TICKS[todo.status]} status={todo.status} />

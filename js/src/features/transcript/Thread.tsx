@@ -1,6 +1,14 @@
 import { useEffect } from "react";
+import { InsertCell } from "../../content/CodeBlock";
 import { FilesContext } from "../../content/links";
-import { useChatField, useIsRunning, useOutgoing, useTranscript } from "../../state/hooks";
+import {
+  useChatField,
+  useIsRunning,
+  useOutgoing,
+  usePanel,
+  useTranscript,
+  useView,
+} from "../../state/hooks";
 import { IconButton } from "../../ui/Button";
 import { Detail } from "../../ui/Card";
 import { useFollow } from "../../ui/useFollow";
@@ -21,6 +29,8 @@ export function Thread() {
   const isLoading = useTranscript((transcript) => transcript.seq === 0) && !lastSent;
   const queues = (useChatField("status") ?? "idle") !== "idle";
   const hasTurn = useTranscript((transcript) => transcript.openTurns.length > 0);
+  const hasNotebook = useView((view) => view.focus !== null);
+  const { insertCell } = usePanel().host;
 
   useTarget(scroller, leave);
   useEffect(() => {
@@ -41,11 +51,15 @@ export function Thread() {
         <div ref={content} className={css.content}>
           <FilesContext value={useFiles()}>
             {isLoading && <Detail>Loading the chat…</Detail>}
-            <OlderTurns scroller={scroller} />
-            <Entries />
+            <InsertCell value={(hasNotebook && insertCell) || null}>
+              <OlderTurns scroller={scroller} />
+              <Entries />
+            </InsertCell>
             <PendingRequests />
             {!(queues && hasTurn) &&
-              outgoing.map(({ id, text, files }) => <Bubble key={id} text={text} files={files} />)}
+              outgoing.map(({ id, text, files, focus }) => (
+                <Bubble key={id} text={text} files={files} focus={focus ? [focus] : []} />
+              ))}
           </FilesContext>
         </div>
       </div>

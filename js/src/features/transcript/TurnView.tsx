@@ -8,6 +8,7 @@ import { ClosedRequestCard } from "./ClosedRequestCard";
 import { Ending } from "./Ending";
 import { MarkerLine } from "./MarkerLine";
 import { Message } from "./Message";
+import { Plots } from "./Plots";
 import css from "./paddockThread.module.css";
 import { WorkBox } from "./WorkBox";
 
@@ -20,7 +21,7 @@ export function TurnView({ turn, isLatest }: { turn: Turn; isLatest: boolean }) 
     <article className={css.turn}>
       {message ? (
         <Message id={message.message_id} at={message.at} context={turn.firstContext} own={message}>
-          <Bubble text={message.text} files={message.attachments} />
+          <Bubble text={message.text} files={message.attachments} focus={message.focus} />
         </Message>
       ) : (
         <div className={css.marker}>The agent continued by itself</div>
@@ -81,7 +82,12 @@ const ItemView = memo(({ item, live, isLast }: { item: Item; live: boolean; isLa
         </Message>
       );
     case "work":
-      return <WorkBox work={item} />;
+      return (
+        <>
+          <WorkBox work={item} />
+          <Plots steps={item.steps} />
+        </>
+      );
     case "marker":
       return <MarkerLine marker={item} />;
     case "request":

@@ -1,0 +1,92 @@
+"""What one message got, folded from its chat's events."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from paddock_jupyter.kernel.client import Json
+
+
+@dataclass(frozen=True)
+class Usage:
+    """The cost is at the model's list prices, whatever plan pays for it."""
+
+    tokens: int
+    cost_usd: float
+
+
+@dataclass(frozen=True, repr=False)
+class Reply:
+    """The agent's answer to one message.
+
+    Attributes:
+        text: All that the agent wrote, as Markdown.
+        usage: What the turn spent.
+        changed_files: The files that the agent's tools wrote, as absolute paths.
+    """
+
+    text: str
+    usage: Usage
+    changed_files: tuple[Path, ...]
+
+    def __str__(self) -> str:
+        return self.text
+
+    def __repr__(self) -> str:
+        # The text has just streamed into the cell that shows this.
+        files = f"{len(self.changed_files)} file{'s' * (len(self.changed_files) != 1)} changed"
+        return f"<Reply: {self.usage.tokens:,} tokens, ${self.usage.cost_usd:.2f}, {files}>"
+
+
+class OwnTurn:
+    """Picks the turn that answers one message out of whatever else the chat does."""
+
+    def __init__(self, message_id: str, folder: Path) -> None:
+        self.ending: Json | None = None
+        self.has_begun = False
+        self.was_removed = False
+        self._message_id = message_id
+        self._folder = folder
+        self._is_next = False
+        self._open_turns: list[str] = []
+        self._texts: dict[str, str] = {}
+        self._writes: dict[str, Path] = {}
+        self._changed: dict[Path, None] = {}
+        self._usage = Usage(0, 0)
+
+    def take(self, event: Json) -> bool:
+        """Whether the event is part of this turn."""
+        kind, is_ours = event["type"], event.get("message_id") == self._message_id
+        if not self.has_begun:
+            # Queued messages leave the queue together, and become one under the first one's id.
+            if kind in ("message_unqueued", "user_message"):
+                self._is_next = self._is_next or is_ours
+            elif self._is_next and kind != "turn_started":
+                self.was_removed = True
+            self.has_begun = self._is_next and kind == "turn_started"
+        if self.has_begun and kind == "turn_started":
+            self._open_turns.append(event["turn_id"])
+        elif kind == "turn_ended" and event["turn_id"] in self._open_turns:
+            self.ending = event if event["turn_id"] == self._open_turns[0] else None
+            self._open_turns.remove(event["turn_id"])
+        # A turn that the engine starts by itself may overtake this one.
+        elif len(self._open_turns) == 1:
+            self._fold(event)
+            return True
+        return False
+
+    def reply(self) -> Reply:
+        text = "\n\n".join(filter(None, map(str.strip, self._texts.values())))
+        return Reply(text, self._usage, tuple(self._changed))
+
+    def _fold(self, event: Json) -> None:
+        match event:
+            case {"type": "text", "message_id": message_id, "text": text}:
+                self._texts[message_id] = self._texts.get(message_id, "") + text
+            case {"type": "withdrawn", "message_id": message_id}:
+                self._texts.pop(message_id, None)
+            case {"type": "usage", "purpose": "turn", "tokens": tokens, "cost_usd": cost}:
+                self._usage = Usage(self._usage.tokens + tokens, self._usage.cost_usd + cost)
+            case {"type": "tool_call", "kind": "edit"} | {"name": "mcp__paddock__cell_run"}:
+                self._writes[event["call_id"]] = (self._folder / event["subject"]).resolve()
+            case {"type": "tool_result", "status": "succeeded"} if event["call_id"] in self._writes:
+                self._changed[self._writes[event["call_id"]]] = None

@@ -1,0 +1,1 @@
+"""Notebooks and their kernels: the only code that touches either."""

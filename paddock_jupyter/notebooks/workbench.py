@@ -1,0 +1,46 @@
+"""All that it takes to work on notebooks, put together over one Jupyter server."""
+
+from pathlib import Path
+from typing import Any, Protocol
+
+from paddock_jupyter.notebooks.documents import Documents
+from paddock_jupyter.notebooks.files import Files
+from paddock_jupyter.notebooks.kernels import Kernels
+from paddock_jupyter.notebooks.places import Places
+from paddock_jupyter.notebooks.runs import Runs
+from paddock_jupyter.notebooks.tabs import Tabs
+
+
+class Records(Protocol):
+    """Whatever keeps facts about notebooks by their files."""
+
+    async def saved(self, file: Path, changed_at: str) -> None: ...
+
+    async def renamed(self, old: Path, new: Path) -> None: ...
+
+
+class Workbench:
+    def __init__(self, server: Any, places: Places, tabs: Tabs, records: Records) -> None:
+        self.places = places
+        self.tabs = tabs
+        self.documents = Documents(places, Files(server.contents_manager), tabs, records.saved)
+        self.kernels = Kernels(server.kernel_manager, server.session_manager, places)
+        self.runs = Runs(self.kernels)
+        self._records = records
+        self._events = server.event_logger
+        self._listening = {
+            "schema_id": server.contents_manager.event_schema_id,
+            "listener": self._on_contents_event,
+        }
+        self._events.add_listener(**self._listening)
+
+    async def close(self) -> None:
+        self._events.remove_listener(**self._listening)
+        await self.runs.close()
+        self.kernels.close()
+
+    async def _on_contents_event(self, logger: Any, schema_id: str, data: dict[str, str]) -> None:
+        if data["action"] == "rename":
+            old, new = (self.places.of(data[key].strip("/")) for key in ("source_path", "path"))
+            self.documents.renamed(old.file, new.file)
+            await self._records.renamed(old.file, new.file)
