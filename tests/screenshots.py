@@ -5,9 +5,12 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
+from harness.chat import Chat
 from harness.chromium import chromium
 from harness.lab import Lab
-from harness.scripts import Model
+from harness.notebooks import Agent, run_cells, tool
+from harness.open_notebook import OpenNotebook
+from harness.scripts import Model, say
 from harness.server import Server
 from harness.stores import store_chats, turn
 from paddock_jupyter.testing import demo_script
@@ -48,12 +51,34 @@ def tab(lab, chat):
     panel.root.screenshot(path=IMAGES / "tab.png")
 
 
+def notebook(context, server, model):
+    folder, project_id = server.project("regions")
+    agent = Agent(Chat(server, folder=folder, project_id=project_id))
+    table = "{'North': [12, 13.5, 15], 'South': [9.5, None, 11]}, index=['Jan', 'Feb', 'Mar']"
+    agent.write(f"import pandas as pd\n\nsales = pd.DataFrame({table})", "sales.sum()", "")
+    model.scripts["Fill the gap"] = [
+        tool("cell_edit", cell_id="c1", source="sales = sales.interpolate()\nsales.sum()"),
+        tool("cell_edit", cell_id="c2", source="sales.plot(marker='o', figsize=(4.5, 2.6));"),
+        run_cells("c0", "c1", "c2"),
+        say("I interpolated South's February. Both regions grow, and North grows faster."),
+    ]
+    opened = OpenNotebook(context, agent)
+    panel = opened.lab.sidebar()
+    panel.send("Fill the gap and plot it")
+    panel.button("Allow once").click()
+    panel.wait_until_idle()
+    opened.button(1, "Diff").click()
+    expect(panel.root).to_contain_text("cell 2")
+    opened.page.screenshot(path=IMAGES / "notebook.png")
+
+
 def main(folder, model, browser):
     with Server(folder, model) as server:
         context = browser.new_context(viewport={"width": 1400, "height": 820})
         lab = Lab(context, server, server.root / "sales")
         model.otherwise = demo_script.prepare(lab.folder)
         tab(lab, inline_and_sidebar(lab.open()))
+        notebook(browser.new_context(viewport={"width": 1400, "height": 820}), server, model)
 
 
 if __name__ == "__main__":

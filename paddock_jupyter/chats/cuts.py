@@ -95,7 +95,8 @@ def tail(log: Log, cut: Cut) -> Tail:
     messages = {e.message_id for e in going if isinstance(e, _MESSAGE)}
     messages -= {e.message_id for e in going if isinstance(e, events.Withdrawn)}
     calls = sum(isinstance(event, events.ToolCall) for event in going)
-    return Tail(messages=len(messages), tool_calls=calls)
+    cleared = any(isinstance(event, events.ContextCleared) for event in going)
+    return Tail(messages=len(messages), tool_calls=calls, undoes_clear=cleared)
 
 
 def takes_nothing(log: Log, cut: Cut) -> bool:

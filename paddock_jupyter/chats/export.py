@@ -50,7 +50,7 @@ def _cell(kind: str, source: str) -> dict[str, object]:
 
 def _blocks(title: str, conversation: Sequence[events.Event]) -> Iterator[_Block]:
     prose: dict[str, list[str]] = {}
-    statuses: dict[str, str] = {}
+    results: dict[str, events.ToolResult] = {}
     for event in conversation:
         match event:
             case events.Text():
@@ -58,25 +58,62 @@ def _blocks(title: str, conversation: Sequence[events.Event]) -> Iterator[_Block
             case events.Withdrawn():
                 prose.pop(event.message_id, None)
             case events.ToolResult():
-                statuses[event.call_id] = event.status
+                results[event.call_id] = event
 
     yield _Block(f"# {_plain(title)}")
     for event in conversation:
         if isinstance(event, events.Text):
             yield from _split_at_fences("".join(prose.pop(event.message_id, [])))
         elif isinstance(event, events.ToolCall) and event.parent_call_id is None:
-            status = statuses.get(event.call_id, "stopped")
-            yield _Block(f"- {_plain(event.title)} {_code(event.subject)}({status})")
+            yield from map(_Block, _call(event, results.get(event.call_id)))
         elif words := _words(event):
             yield _Block(words)
+
+
+def _call(call: events.ToolCall, result: events.ToolResult | None) -> Iterator[str]:
+    status = result.status if result else "stopped"
+    yield f"- {_plain(call.title)} {_code(call.subject)}({status})"
+    is_cut = "\n" in call.subject or len(call.subject) > _SUBJECT_CHARACTERS
+    if code := call.subject if is_cut else call.kind == "run" and call.input.get("code"):
+        yield _fenced(str(code))
+    if result and result.diff:
+        yield _fenced("\n".join(result.diff), "diff")
+    elif result and result.output and call.kind in ("command", "run"):
+        yield _fenced(result.output)
+
+
+def _fenced(text: str, language: str = "text") -> str:
+    ticks = "`" * max(_longest_ticks(text) + 1, 3)
+    return f"{ticks}{language}\n{text.rstrip()}\n{ticks}"
+
+
+def _as_typed(text: str) -> Iterator[str]:
+    """Lines that show as the user wrote them, except that their fenced code stays code."""
+    closing = None
+    for line in text.splitlines():
+        if closing:
+            closing = None if re.fullmatch(closing, line) else closing
+        elif opening := _FENCE.match(line):
+            closing = _closing(opening[1])
+        else:
+            line = f"{_plain(line)}  "
+        yield line
+
+
+def _closing(fence: str) -> str:
+    return rf" {{0,3}}{fence}{fence[0]}*\s*"
+
+
+def _longest_ticks(text: str) -> int:
+    return max(map(len, re.findall("`+", text)), default=0)
 
 
 def _words(event: events.Event) -> str | None:
     match event:
         case events.UserMessage():
             attached = [f"Attached: {file.name}" for file in event.attachments]
-            lines = [*event.text.splitlines(), *attached]
-            return "## You\n\n" + "  \n".join(f"> {_plain(line)}" for line in lines)
+            lines = [*_as_typed(event.text), *(f"{_plain(line)}  " for line in attached)]
+            return "## You\n\n" + "\n".join(f"> {line}" for line in lines).rstrip()
         case events.TurnStarted() if event.origin != "compaction":
             return "## Agent"
         case events.RequestClosed() if event.answers:
@@ -98,7 +135,7 @@ def _plain(text: str) -> str:
 
 def _code(text: str) -> str:
     line = " ".join(text.split())[:_SUBJECT_CHARACTERS]
-    ticks = "`" * (max(map(len, re.findall("`+", line)), default=0) + 1)
+    ticks = "`" * (_longest_ticks(line) + 1)
     space = " " * (len(ticks) > 1)
     return f"{ticks}{space}{line}{space}{ticks} " if line else ""
 
@@ -115,7 +152,7 @@ def _split_at_fences(text: str) -> Iterator[_Block]:
         fence, language = opening.groups()
         code = []
         for inner in lines:
-            if re.fullmatch(rf" {{0,3}}{fence}{fence[0]}*\s*", inner):
+            if re.fullmatch(_closing(fence), inner):
                 break
             code.append(inner)
         indented = line.partition(fence)[0]

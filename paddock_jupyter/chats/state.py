@@ -21,6 +21,7 @@ class ChatState(Chat):
     grants: list[str] = Field(default_factory=list)
     context_model: str | None = None
     last_user_turn: str | None = None
+    first_message_seq: int = 0
     last_message_id: str = ""
     last_message_seq: int = 0
     memory_in_doubt: bool = False
@@ -109,6 +110,8 @@ def _apply_history(state: ChatState, event: events.Event) -> None:
             state.later_memory_id, state.context = event.memory_id, event.context
             state.memory_in_doubt, state.context_model = True, None
             state.updated_at = event.at
+            if event.after < state.first_message_seq:
+                state.first_message_seq = 0
         case events.Forked():
             state.parent_id, state.context = event.parent_id, event.context
             state.later_memory_id, state.memory_in_doubt = None, True
@@ -136,10 +139,11 @@ def one_line(text: str, characters: int = _TITLE_CHARACTERS) -> str:
 
 
 def _note_message(state: ChatState, message: events.UserMessage) -> None:
-    if not state.first_message:
+    if not state.first_message_seq:
+        state.first_message_seq = message.seq
         words = message.text.strip() or ", ".join(file.name for file in message.attachments)
         state.first_message = one_line(words, _FIRST_MESSAGE_CHARACTERS)
-        state.title = state.title or one_line(words)
+        state.title = state.title if state.is_titled else one_line(words)
     state.last_message_id, state.last_message_seq = message.message_id, message.seq
     _note_attachments(state, message.attachments)
 
@@ -157,6 +161,7 @@ def _enqueue(state: ChatState, event: events.MessageQueued) -> None:
         state.queue = [message if item.id == message.id else item for item in state.queue]
     else:
         state.queue = [*state.queue, message]
+    state.held = [held for held in state.held if held != message.id] + [message.id] * event.held
     _note_attachments(state, event.attachments)
 
 
@@ -170,7 +175,7 @@ def _start_turn(state: ChatState, event: events.TurnStarted) -> None:
 
 def _end_turn(state: ChatState, event: events.TurnEnded) -> None:
     state.open_turns = [turn for turn in state.open_turns if turn != event.turn_id]
-    state.updated_at, state.news_seq = event.at, event.seq
+    state.updated_at, state.news_seq, state.last_outcome = event.at, event.seq, event.outcome
     if event.outcome != "completed":
         state.held = [item.id for item in state.queue]
     if event.turn_id == state.last_user_turn:

@@ -5,9 +5,11 @@ Jupyter would sign any that has no rich output, trusted before or not.
 """
 
 import asyncio
+import os
 import stat
 from collections.abc import AsyncIterator, Awaitable
 from contextlib import asynccontextmanager, suppress
+from pathlib import Path
 from typing import Any
 
 from jupyter_core.utils import ensure_async
@@ -28,7 +30,7 @@ class Files:
         self._contents = contents
 
     async def read(self, place: Place) -> StoredNotebook:
-        if ((await self._get(place, content=False))["size"] or 0) > _MAX_MEGABYTES << 20:
+        if (await _stat(place)).st_size > _MAX_MEGABYTES << 20:
             raise NotebookError(f"“{place.name}” is larger than the limit of {_MAX_MEGABYTES} MB.")
         text = (await self._get(place, type="file", format="text"))["content"]
         return await asyncio.to_thread(StoredNotebook, text, place.name)
@@ -50,14 +52,11 @@ class Files:
         await self._write(place, stored, sign=was_trusted)
 
     async def check_writable(self, place: Place) -> None:
-        with suppress(FileNotFoundError):
-            mode = (await asyncio.to_thread(place.file.stat)).st_mode
-            # Root may write any file, but should not write one that is marked read-only.
-            if not (mode & _ANY_WRITER and (await self._get(place, content=False))["writable"]):
-                raise NotebookError(
-                    f"“{place.name}” is read-only, so neither cells nor outputs can be saved in "
-                    "it. Work in a new notebook, or ask the user to make this one writable."
-                )
+        if await asyncio.to_thread(_is_read_only, place.file):
+            raise NotebookError(
+                f"“{place.name}” is read-only, so neither cells nor outputs can be saved in it. "
+                "Work in a new notebook, or ask the user to make this one writable."
+            )
 
     async def changed_at(self, place: Place) -> str:
         """Spelled as Jupyter's API gives it to a browser."""
@@ -94,10 +93,6 @@ class Files:
         return str(await asyncio.to_thread(compute, stored.notebook))
 
     async def _get(self, place: Place, **options: object) -> Json:
-        if not await asyncio.to_thread(place.file.is_file):
-            raise NotebookError(
-                f"There is no file {place.file}. Look for it, or make it with notebook_create."
-            )
         contents, path = self._manager_of(place)
         return await _explained(place, ensure_async(contents.get(path, **options)))
 
@@ -105,6 +100,19 @@ class Files:
         if place.path is not None:
             return self._contents, place.path
         return AsyncFileContentsManager(root_dir=str(place.file.parent)), place.name
+
+
+async def _stat(place: Place) -> os.stat_result:
+    with suppress(FileNotFoundError, NotADirectoryError):
+        return await asyncio.to_thread(place.file.stat)
+    raise NotebookError(
+        f"There is no file {place.file}. Look for it, or make it with notebook_create."
+    )
+
+
+def _is_read_only(file: Path) -> bool:
+    """Root may write any file, but should not write one that is marked read-only."""
+    return file.exists() and not (file.stat().st_mode & _ANY_WRITER and os.access(file, os.W_OK))
 
 
 async def _explained(place: Place, work: Awaitable[Json]) -> Json:

@@ -50,7 +50,9 @@ def cut(text: str, limit: int) -> str:
 
 
 def _traceback(error: Json) -> str:
-    return "\n".join(error.get("traceback") or [f"{error.get('ename')}: {error.get('evalue')}"])
+    lines = error.get("traceback") or [f"{error.get('ename')}: {error.get('evalue')}"]
+    # IPython begins with a rule as wide as a terminal.
+    return _TERMINAL_CODES.sub("", "\n".join(lines)).lstrip("-").lstrip("\n")
 
 
 def _words(data: Json) -> str:

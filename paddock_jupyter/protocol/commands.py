@@ -118,7 +118,10 @@ class MarkRead(Command):
 
 
 class EditQueued(Command):
-    text: Words
+    """A `held` message is not sent at the end of a turn."""
+
+    text: Words | None = None
+    held: bool | None = None
 
 
 class AnswerRequest(Command):

@@ -69,6 +69,7 @@ class MessageQueued(Stamped):
     text: str
     attachments: list[Attachment] = Field(default_factory=list)
     focus: list[Focus] = Field(default_factory=list)
+    held: bool = False
 
 
 class MessageUnqueued(Stamped):

@@ -14,6 +14,7 @@ from paddock_jupyter.protocol.base import (
     Failure,
     Focus,
     Model,
+    Outcome,
     RequestKind,
 )
 
@@ -53,6 +54,7 @@ class Chat(Model):
     archived: bool = False
     retired: bool = False
     status: Literal["idle", "running", "waiting"] = "idle"
+    last_outcome: Outcome | None = None
     context: Context | None = None
     total_tokens: int = 0
     cost_usd: float = 0
@@ -133,6 +135,7 @@ class Tail(Model):
 
     messages: int
     tool_calls: int
+    undoes_clear: bool
 
 
 class PlainText(Model):

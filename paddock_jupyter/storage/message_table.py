@@ -40,11 +40,16 @@ class MessageTable:
         """The messages that hold every term letter for letter, in any case, the newest first.
 
         The index knows nothing shorter than a trigram, so a query of only such terms is a scan.
+        A message that forks have copied is found only where it first stood.
         """
         phrases = [_phrase(term) for term in terms if len(term) >= _TRIGRAM]
         patterns = [_pattern(term) for term in terms if len(term) < _TRIGRAM]
         source, order = "messages", "id"
         conditions, values = ["messages.text GLOB ?"] * len(patterns), list(patterns)
+        conditions.append(
+            """NOT EXISTS (SELECT 1 FROM messages AS original WHERE original.id < messages.id
+            AND original.message_id = messages.message_id AND original.text = messages.text)"""
+        )
         if phrases:
             source = "message_search JOIN messages ON id = message_search.rowid"
             order = "message_search.rowid"

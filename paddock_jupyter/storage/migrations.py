@@ -101,6 +101,7 @@ MIGRATIONS: list[list[str]] = [
             digest TEXT NOT NULL,
             PRIMARY KEY (chat_id, notebook_id, cell_id)
         ) WITHOUT ROWID""",
+        "CREATE INDEX message_copies ON messages (message_id)",
     ],
 ]
 

@@ -16,8 +16,8 @@ def opening(message: QueuedMessage) -> list[events.Event]:
     ]
 
 
-def queueing(message: QueuedMessage) -> events.Event:
-    return events.MessageQueued(message_id=message.id, **_content(message))
+def queueing(message: QueuedMessage, *, held: bool = False) -> events.Event:
+    return events.MessageQueued(message_id=message.id, held=held, **_content(message))
 
 
 def _content(message: QueuedMessage) -> dict[str, Any]:

@@ -83,11 +83,15 @@ class Turns:
                 raise ConflictError(f"This request is already closed: {event.outcome}.")
         raise NotFoundError(f"This chat has no request {request_id}.")
 
-    async def edit_queued(self, chat_id: str, message_id: str, text: str) -> ChatState:
-        rules.check_size(text, self._options)
+    async def edit_queued(
+        self, chat_id: str, message_id: str, edit: commands.EditQueued
+    ) -> ChatState:
+        rules.check_size(edit.text or "", self._options)
         async with self._pool.locked(chat_id) as runner:
-            edited = _queued(runner.state, message_id).model_copy(update={"text": text})
-            await runner.commit(boundaries.queueing(edited))
+            message = _queued(runner.state, message_id)
+            edited = message.model_copy(update={"text": edit.text or message.text})
+            held = message_id in runner.state.held if edit.held is None else edit.held
+            await runner.commit(boundaries.queueing(edited, held=held))
             return runner.state
 
     async def remove_queued(self, chat_id: str, message_id: str) -> ChatState:

@@ -70,8 +70,8 @@ async def send_queue(backend: Backend, request: Request) -> Model:
 
 
 async def edit_queued(backend: Backend, request: Request) -> Model:
-    text = commands.EditQueued.parse(request.body).text
-    return await backend.turns.edit_queued(request.chat_id, request.ids["message"], text)
+    edit = commands.EditQueued.parse(request.body)
+    return await backend.turns.edit_queued(request.chat_id, request.ids["message"], edit)
 
 
 async def remove_queued(backend: Backend, request: Request) -> Model:

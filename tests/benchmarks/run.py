@@ -11,6 +11,7 @@ from pathlib import Path
 from statistics import median
 from uuid import uuid4
 
+import in_notebooks
 import scale
 
 from harness.chromium import chromium
@@ -26,6 +27,9 @@ AT_SCALE = {
     "long-chat": scale.long_chat,
     "many-chats": scale.many_chats,
     "many-files": scale.many_files,
+    "trivial-cell": in_notebooks.trivial_cell,
+    "outline": in_notebooks.outline,
+    "flood": in_notebooks.flood,
 }
 
 LOADED_JAVASCRIPT = """performance.getEntriesByType('resource')

@@ -104,6 +104,9 @@ def test_dont_ask_and_ending_a_background_task(lab, panel, model):
     expect(panel.log).to_contain_text("Commands now run without asking")
     panel.ask(model.script(run("sleep 300", run_in_background=True)))
     expect(panel.root).to_contain_text("1 background task")
+    panel.pick("Chat menu", "Clear context")
+    expect(panel.dialog).to_contain_text("It ends 1 background task")
+    lab.page.keyboard.press("Escape")
     panel.button("End now").click()
     expect(panel.root).not_to_contain_text("1 background task")
 
@@ -158,3 +161,40 @@ def test_a_missing_program_is_named_and_the_draft_survives(context, start_server
     expect(panel.root).to_contain_text("/no/such/claude")
     expect(panel.root).to_contain_text("PaddockApp.claude_path")
     expect(panel.message).to_have_value("my careful words")
+
+
+def test_a_queued_message_is_held_while_it_is_edited(lab, panel, model):
+    pause = model.pause()
+    panel.send(model.script(say("Busy ", pause)))
+    panel.send("delete the raw folder")
+    panel.button("Edit queued message").click()
+    expect(panel.root).to_contain_text("Queue held")
+    pause.set()
+    panel.wait_until_idle()
+    lab.page.keyboard.type("never \n")
+    expect(panel.message).to_be_focused()
+    panel.button("Send now").click()
+    expect(panel.said("raw folder")).to_contain_text("never")
+
+
+def test_drafts_follow_other_tabs_and_undo_reaches_the_users_own_words(context, lab, panel, model):
+    (lab.folder / "data.csv").touch()
+    model.aside_replies |= {"rough words": say("Better words"), "Better words": say("Best words")}
+    other = Lab(context, lab.server, lab.folder).open().sidebar()
+    panel.message.fill("rough words")
+    for rewrite in ("Better words", "Best words"):
+        panel.button("Enhance").click()
+        expect(other.message).to_have_value(rewrite)
+    for words in ("Better words", "rough words"):
+        panel.message.press("Control+z")
+        expect(panel.message).to_have_value(words)
+
+    panel.message.fill("see @data.c now")
+    for _ in range(7):
+        panel.message.press("ArrowLeft")
+    panel.root.get_by_role("option", name="data.csv").click()
+    expect(panel.message).to_have_value("see `data.csv` now")
+    panel.message.press("Control+z")
+    expect(panel.message).to_have_value("see @data.c now")
+    panel.button("Send").click()
+    expect(other.message).to_have_value("")

@@ -22,6 +22,8 @@ def test_news_marks_a_chat_unread_in_every_tab_until_it_is_opened(
     expect(toast).to_have_text([re.compile("has finished a turn")])
     expect(other.row(title)).to_have_accessible_name(f"{title}, unread")
 
+    chat.ask(model.script({"status": 400}))
+    expect(toast).to_have_text([f"“{title}” has failed"])
     chat.send(model.script(run("touch made"), say("Made.")))
     expect(toast).to_have_text([f"“{title}” needs you"])
     lab.page.locator(".jp-toast-button", has_text="Open").last.click()
@@ -102,3 +104,5 @@ def test_the_width_and_the_folding_are_remembered(lab, chat):
     expect(forks).to_have_count(0)
     handle.dblclick()
     expect_width(240)
+    panel.open_chat(fork)
+    expect(panel.chats.locator("[aria-selected=true]")).to_be_in_viewport()

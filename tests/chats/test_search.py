@@ -41,9 +41,11 @@ def test_no_query_is_syntax(searched, query):
     assert found(searched, query) == []
 
 
-def test_a_hit_has_an_excerpt_and_a_reverted_message_is_not_found(searched):
-    fork = searched.fork()
-    (hit,) = found(fork, "FALL")
+def test_a_hit_has_an_excerpt_and_is_found_once_for_as_long_as_any_fork_has_it(chat):
+    chat.ask(ASKED)
+    fork = chat.fork()
+    (hit,) = found(chat, "FALL")
     assert (hit["before"], hit["match"]) == ('Why does "profit" ', "fall")
-    fork.revert("Why")
-    assert (found(fork, "fall"), found(fork, "売上"), len(found(searched, "fall"))) == ([], [], 1)
+    assert found(fork, "fall") == []
+    chat.revert("Why")
+    assert (found(chat, "fall"), len(found(fork, "fall"))) == ([], 1)

@@ -1,5 +1,6 @@
 import json
 import secrets
+import signal
 import socket
 import subprocess
 import sys
@@ -51,7 +52,7 @@ class Server:
         self.env = model.clean_env(self.home)
         self.env |= {"PATH": f"{Path(python).parent}:/usr/bin:/bin", "JUPYTER_TOKEN": self.token}
         self.env |= env or {}
-        self.launcher = [str(python), "-m", "jupyterlab"]
+        self.launcher = [str(python), "-X", "faulthandler", "-m", "jupyterlab"]
         self.options = [f"--ServerApp.base_url={base_url}", *QUIET_LAB, *options]
         self.options += [f"--PaddockApp.generate_titles={titles}"]
         self.http = httpx.Client(
@@ -99,6 +100,10 @@ class Server:
             self.process.terminate()
             try:
                 self.process.wait(20)
+            except subprocess.TimeoutExpired:
+                self.process.send_signal(signal.SIGABRT)  # which logs every thread's stack
+                self.process.wait()
+                raise AssertionError(f"The server did not stop:\n{self.log()[-9000:]}") from None
             finally:
                 self.kill()
 

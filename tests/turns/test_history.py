@@ -230,3 +230,9 @@ def test_effort_reaches_the_model_and_commands_run_only_when_known(server, model
     assert f"The tidy skill's words: {word}" in model.heard(word)
     efforts = [r.body["output_config"]["effort"] for r in model.requests_with(first)]
     assert efforts == ["low", "max"]
+
+
+def test_an_edit_of_the_first_message_replaces_its_words_in_the_summary(chat):
+    chat.ask("the wrong words")
+    chat.ask("Plot the sales", replaces=chat.message_id("wrong"))
+    assert (chat.get()["title"], chat.get()["first_message"]) == ("Plot the sales",) * 2

@@ -46,3 +46,8 @@ def test_a_crash_keeps_what_the_turn_had_spent(start_server, model):
     assert reading(chat) == (4000, 6100)
     chat.ask(model.script(say("three", input_tokens=5000)))
     assert reading(chat) == (5000, 11_150)
+
+
+def test_the_context_is_not_compacted_before_the_meter_would_warn(chat, model):
+    chat.ask(model.script(say("said-large", input_tokens=700_000)))
+    assert chat.knows() == "said-large"

@@ -30,5 +30,15 @@ function key(name: string): string {
 export const inBrowser = new Saved(() => localStorage);
 export const inTab = new Saved(() => sessionStorage);
 
+/** Hears of what other tabs set. */
+export function watchBrowser<Value>(
+  name: string,
+  changed: (value: Value | null) => void,
+  signal: AbortSignal,
+): void {
+  const hear = (event: StorageEvent) => event.key === key(name) && changed(inBrowser.get(name));
+  addEventListener("storage", hear, { signal });
+}
+
 /** Set while some chat is answering, so that the next load of Lab listens for its end. */
 export const AWAITS_NEWS = "awaits-news";

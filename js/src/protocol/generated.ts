@@ -62,6 +62,7 @@ export interface Chat {
   archived: boolean;
   retired: boolean;
   status: "idle" | "running" | "waiting";
+  last_outcome: "completed" | "stopped" | "failed" | "interrupted" | null;
   context: Context | null;
   total_tokens: number;
   cost_usd: number;
@@ -168,7 +169,8 @@ export interface EditCell {
 }
 
 export interface EditQueued {
-  text: string;
+  text?: string | null;
+  held?: boolean | null;
 }
 
 export interface EffortChanged {
@@ -321,6 +323,7 @@ export interface MessageQueued {
   text: string;
   attachments: Array<Attachment>;
   focus: Array<Focus>;
+  held: boolean;
 }
 
 export interface MessageUnqueued {
@@ -571,6 +574,7 @@ export interface TabHello {
 export interface Tail {
   messages: number;
   tool_calls: number;
+  undoes_clear: boolean;
 }
 
 export interface Text {

@@ -9,6 +9,13 @@ import { noteRead, type ServerState, server } from "./server";
 const MARKED_UNREAD = -1;
 const TITLE_CHARACTERS = 80;
 
+const ENDINGS = {
+  completed: "has finished a turn",
+  stopped: "was stopped",
+  failed: "has failed",
+  interrupted: "was interrupted",
+};
+
 const inSight: string[] = [];
 const hosts: Host[] = [];
 const withdrawals = new Map<string, () => void>();
@@ -71,12 +78,14 @@ function hearChats(state: ServerState, before: ServerState): void {
   }
 }
 
-function notify({ id, title, status }: Chat): void {
+function notify({ id, title, status, last_outcome }: Chat): void {
   withdraw(id);
   const needsUser = status === "waiting";
   const name = `“${title.slice(0, TITLE_CHARACTERS)}”`;
-  const message = needsUser ? `${name} needs you` : `${name} has finished a turn`;
-  const withdrawal = hosts.find((host) => host.notify)?.notify?.(message, id, needsUser);
+  const message = `${name} ${needsUser ? "needs you" : ENDINGS[last_outcome ?? "completed"]}`;
+  const withdrawal = hosts
+    .find((host) => host.notify)
+    ?.notify?.(message, id, needsUser || last_outcome === "failed");
   if (withdrawal) withdrawals.set(id, withdrawal);
 }
 

@@ -2,7 +2,7 @@
 import { api, messageOf } from "../client/http";
 import type { Chat } from "../protocol/generated";
 import { inOrder } from "./outbox";
-import { noteChat } from "./server";
+import { noteChat, server } from "./server";
 import { openChat, requestFocus, type View } from "./view";
 
 export type Command = (chatId: string) => Promise<Chat>;
@@ -28,6 +28,15 @@ export async function openCopy(view: View, chatId: string, command: Command): Pr
   if (!copy) return;
   openChat(view, copy.id, "listed");
   requestFocus(view);
+}
+
+/** At once, unless that would end background tasks. */
+export function clearContext(view: View): Promise<unknown> {
+  const { chatId } = view.getState();
+  if (!server.getState().chats[chatId]?.background.length)
+    return reporting(view, run(chatId, api.clear));
+  view.setState({ question: { kind: "clear" } });
+  return Promise.resolve(true);
 }
 
 export function fork(view: View, chatId: string, messageId?: string): Promise<void> {

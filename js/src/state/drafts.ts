@@ -1,6 +1,6 @@
 // What the user is writing. The browser owns it.
 import { createStore } from "zustand";
-import { inBrowser } from "../client/saved";
+import { inBrowser, watchBrowser } from "../client/saved";
 import type { Attachment, UserMessage } from "../protocol/generated";
 
 export interface Draft {
@@ -8,7 +8,8 @@ export interface Draft {
   files: Attachment[];
   /** While a sent message is edited: its id, and the draft that comes back afterwards. */
   edit?: { messageId: string; displaced: Draft };
-  enhanced?: { from: string; to: string };
+  /** The last rewrite, and through it those before. */
+  enhanced?: { from: string; to: string; earlier?: Draft["enhanced"] };
 }
 
 /** The key of the draft for a chat that has not begun. Any other key is a chat's id. */
@@ -23,6 +24,13 @@ export function draftOf(key: string): Draft {
 
 export function loadDraft(key: string): void {
   drafts.setState({ [key]: inBrowser.get<Draft>(`draft:${key}`) ?? draftOf(key) });
+}
+
+/** Keeps up with what other tabs write and send, until `signal` aborts. */
+export function followDraft(key: string, signal: AbortSignal): void {
+  loadDraft(key);
+  const take = (draft: Draft | null) => drafts.setState({ [key]: draft ?? EMPTY_DRAFT });
+  watchBrowser(`draft:${key}`, take, signal);
 }
 
 export function setDraft(key: string, draft: Draft): void {

@@ -19,6 +19,10 @@ export interface Upload {
 
 export const uploads = createStore<{ all: Upload[] }>(() => ({ all: [] }));
 
+// By attachment, when it was picked, since a small file overtakes a large one.
+const turns = new Map<string, number>();
+let lastTurn = 0;
+
 export function incoming(files: Iterable<File>): Incoming[] {
   return [...files].map((file) => ({ name: file.name, size: file.size, read: async () => file }));
 }
@@ -26,11 +30,17 @@ export function incoming(files: Iterable<File>): Incoming[] {
 /** What is within the limits is attached, and the view says why the rest is not. */
 export function attach(view: View, draftKey: string, files: Incoming[]): void {
   view.setState({ error: null });
-  for (const file of files) {
-    send(draftKey, file).catch((error) =>
-      view.setState({ error: `“${file.name}” was not attached. ${messageOf(error)}` }),
+  const refused = new Map<string, string[]>();
+  const refuse = (name: string, cause: string) => {
+    refused.set(cause, [...(refused.get(cause) ?? []), `“${name}”`]);
+    const sentences = [...refused].map(
+      ([why, names]) =>
+        `${names.join(", ")} ${names.length > 1 ? "were" : "was"} not attached. ${why}`,
     );
-  }
+    view.setState({ error: sentences.join(" ") });
+  };
+  for (const file of files)
+    send(draftKey, file).catch((error) => refuse(file.name, messageOf(error)));
 }
 
 function checkLimits(draftKey: string, file: Incoming): void {
@@ -51,6 +61,7 @@ function checkLimits(draftKey: string, file: Incoming): void {
 async function send(draftKey: string, file: Incoming): Promise<void> {
   checkLimits(draftKey, file);
   const id = newId();
+  const turn = ++lastTurn;
   const cancelled = new AbortController();
   const update = (change: (all: Upload[]) => Upload[]) =>
     uploads.setState(({ all }) => ({ all: change(all) }));
@@ -61,7 +72,10 @@ async function send(draftKey: string, file: Incoming): Promise<void> {
   update((all) => [...all, { id, draftKey, name: file.name, progress: 0, cancel }]);
   try {
     const stored = await upload(file.name, await file.read(), report, cancelled.signal);
-    changeDraft(draftKey, { files: [...draftOf(draftKey).files, stored] });
+    turns.set(stored.id, turn);
+    const files = [...draftOf(draftKey).files, stored];
+    files.sort((one, other) => (turns.get(one.id) ?? 0) - (turns.get(other.id) ?? 0));
+    changeDraft(draftKey, { files });
   } catch (error) {
     if (!cancelled.signal.aborted) throw error;
   } finally {

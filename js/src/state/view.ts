@@ -9,7 +9,7 @@ import type { NewChatSettings } from "./outbox";
 
 export type Question =
   | { kind: "revert"; messageId: string; isOwn: boolean }
-  | { kind: "reset" | "promote" | "terminal" };
+  | { kind: "clear" | "reset" | "promote" | "terminal" };
 
 export interface ViewState {
   /** Chosen before the chat begins, so that its engine can be warmed. */

@@ -38,3 +38,13 @@ export function fileSize(bytes: number): string {
 export function tailSize(tail: { messages: number; tool_calls: number }): string {
   return `${counted(tail.messages, "message")} and ${counted(tail.tool_calls, "tool call")}`;
 }
+
+/** What else a change of history does, in sentences that begin with a space. */
+export function sideEffects(backgroundTasks = 0, undoesClear = false): string {
+  const tasks =
+    backgroundTasks > 0 ? ` It ends ${counted(backgroundTasks, "background task")}.` : "";
+  return (
+    tasks +
+    (undoesClear ? " It undoes a later Clear, so the agent knows the earlier part again." : "")
+  );
+}

@@ -86,6 +86,8 @@ class Launcher:
             setting_sources=["user", "project", "local"] if spec.trusted else ["user"],
             # Whatever mode the user's settings name, questions of access come to us.
             permission_mode="default",
+            # Or it may compact at 40% of the window that it reports, long before the meter warns.
+            settings='{"autoCompactWindow": 1000000}',
             disallowed_tools=_DISALLOWED_TOOLS,
             include_partial_messages=True,
             forward_subagent_text=True,

@@ -9,6 +9,7 @@ import { GroupItem } from "./GroupItem";
 import { type Place, ROW_PX } from "./Item";
 import css from "./paddockList.module.css";
 import type { Row } from "./rows";
+import { useReveal } from "./useReveal";
 
 export interface Viewport {
   top: number;
@@ -32,6 +33,8 @@ export function Tree({ rows, viewport, canFold, now }: Props) {
   const [doomed, setDoomed] = useState<{ chat: Chat; heir: Row | undefined } | null>(null);
   const indexOf = (key: string | null) => rows.findIndex((row) => row.key === key);
   const active = [indexOf(activeKey), indexOf(openId)].find((index) => index >= 0) ?? 0;
+
+  useReveal(tree, rows);
 
   const focus = (row: Row | undefined) => {
     if (row) flushSync(() => setActiveKey(row.key));

@@ -74,6 +74,16 @@ export function rowsOf({ chats, projects, filter, folds, today }: TreeInput): Ro
   });
 }
 
+/** The keys of the rows that hold a chat's. */
+export function holdersOf(chat: Chat, chats: Record<string, Chat | undefined>): string[] {
+  const group = groupOf(chat);
+  const keys = [group];
+  let parent = chats[chat.parent_id ?? ""];
+  for (; parent && groupOf(parent) === group; parent = chats[parent.parent_id ?? ""])
+    keys.push(parent.id);
+  return keys;
+}
+
 function groupOf(chat: Chat): string {
   return chat.archived ? ARCHIVE : (chat.project_id ?? SCRATCH);
 }

@@ -3,7 +3,7 @@ import { closeDraft } from "../../state/drafts";
 import { useChatField, useChatId, usePanel } from "../../state/hooks";
 import { requestFocus } from "../../state/view";
 import { IconButton } from "../../ui/Button";
-import { tailSize } from "../../ui/format";
+import { sideEffects, tailSize } from "../../ui/format";
 import { useLoaded } from "../../ui/useLoaded";
 import css from "./paddockComposer.module.css";
 import { useDraft } from "./useDraft";
@@ -17,6 +17,7 @@ function Editing({ messageId }: { messageId: string }) {
   const { view } = usePanel();
   const chatId = useChatId();
   const tail = useLoaded(`${messageId}/${useChatField("seq")}`, () => api.tail(chatId, messageId));
+  const tasks = useChatField("background")?.length;
   const backOut = () => {
     closeDraft(chatId);
     requestFocus(view);
@@ -27,6 +28,7 @@ function Editing({ messageId }: { messageId: string }) {
         <span className={css.heading} role="status">
           <strong>Editing.</strong>{" "}
           {tail.value ? `Resending discards ${tailSize(tail.value)}.` : tail.error?.message}
+          {sideEffects(tasks, tail.value?.undoes_clear)}
         </span>
         <IconButton icon="cross" label="Cancel the edit (Esc)" onClick={backOut} />
       </div>

@@ -19,8 +19,8 @@ export function EnhanceButton() {
   const enhance = async () => {
     const from = draftOf(draftKey).text;
     const { text: to } = await api.enhance(hasBegun ? chatId : freeChatId(view), { text: from });
-    const current = draftOf(draftKey).text;
-    if (current === from) changeDraft(draftKey, { text: to, enhanced: { from, to } });
+    const { text: current, enhanced: earlier } = draftOf(draftKey);
+    if (current === from) changeDraft(draftKey, { text: to, enhanced: { from, to, earlier } });
     else if (current) throw new Error("The draft changed meanwhile, so it was not enhanced.");
   };
   const click = () => {
@@ -41,13 +41,14 @@ export function EnhanceButton() {
 
 export function undoEnhance(draftKey: string): void {
   const { enhanced } = draftOf(draftKey);
-  if (enhanced) changeDraft(draftKey, { text: enhanced.from, enhanced: undefined });
+  if (enhanced) changeDraft(draftKey, { text: enhanced.from, enhanced: enhanced.earlier });
 }
 
 export function EnhancedBar() {
   const { view } = usePanel();
   const draftKey = useDraftKey();
-  if (!useDraft((draft) => draft.enhanced)) return null;
+  // Once the user has added to it, Undo would take their words too.
+  if (!useDraft((draft) => draft.enhanced?.to === draft.text)) return null;
   const undo = () => {
     undoEnhance(draftKey);
     requestFocus(view);

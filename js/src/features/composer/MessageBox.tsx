@@ -1,5 +1,5 @@
 import { type ClipboardEvent, type KeyboardEvent, useEffect, useLayoutEffect, useRef } from "react";
-import { beginEdit, changeDraft, closeDraft, draftOf, loadDraft } from "../../state/drafts";
+import { beginEdit, changeDraft, closeDraft, draftOf, followDraft } from "../../state/drafts";
 import { useDraftKey, useIsRunning, useIsSettled, usePanel, useView } from "../../state/hooks";
 import { server, transcriptOf } from "../../state/server";
 import { attach, incoming } from "../../state/uploads";
@@ -21,7 +21,11 @@ export function MessageBox({ hintId, submit }: { hintId: string; submit(): void 
   const { sources, begin } = useHeadStart(box);
   const completion = useCompletion(box, text, sources);
 
-  useLayoutEffect(() => loadDraft(draftKey), [draftKey]);
+  useLayoutEffect(() => {
+    const following = new AbortController();
+    followDraft(draftKey, following.signal);
+    return () => following.abort();
+  }, [draftKey]);
 
   const actionFor = (event: KeyboardEvent): (() => void) | undefined => {
     const { files, edit, enhanced } = draftOf(draftKey);
@@ -70,7 +74,12 @@ export function MessageBox({ hintId, submit }: { hintId: string; submit(): void 
 
 function editLastMessage(chatId: string): void {
   const { entries } = transcriptOf(server.getState(), chatId);
-  const messages = entries.map((entry) => (entry.kind === "turn" ? entry.message : null));
+  const cleared = entries.findLastIndex(
+    (entry) => entry.kind === "marker" && entry.event.type === "context_cleared",
+  );
+  const messages = entries
+    .slice(cleared + 1)
+    .map((entry) => (entry.kind === "turn" ? entry.message : null));
   const last = messages.findLast(Boolean);
   if (last) beginEdit(chatId, last);
 }

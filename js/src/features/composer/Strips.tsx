@@ -3,12 +3,19 @@ import { useState } from "react";
 import { api } from "../../client/http";
 import type { QueuedMessage } from "../../protocol/generated";
 import { restoreDraft } from "../../state/drafts";
-import { useChat, useChatId, useCommand, useIsRunning } from "../../state/hooks";
+import { useChat, useChatId, useCommand, useIsRunning, usePanel } from "../../state/hooks";
+import { requestFocus } from "../../state/view";
 import { Button, IconButton } from "../../ui/Button";
 import { Actions } from "../../ui/Card";
 import { counted } from "../../ui/format";
 import { isSubmitKey } from "../../ui/keys";
 import css from "./paddockComposer.module.css";
+
+/** A message is held while it is edited, or the turn's end would send the old words. */
+interface Editing {
+  item: QueuedMessage;
+  wasHeld: boolean;
+}
 
 export function BackgroundStrip() {
   const tasks = useChat()?.background.length ?? 0;
@@ -27,34 +34,54 @@ export function BackgroundStrip() {
 }
 
 export function QueueStrip() {
+  const { view } = usePanel();
   const chat = useChat();
   const command = useCommand();
-  // Kept here, so that an edit outlives its item if the queue is sent meanwhile.
-  const [editing, setEditing] = useState<QueuedMessage | null>(null);
+  // Kept here, so that an edit outlives its item if another tab sends the queue meanwhile.
+  const [editing, setEditing] = useState<Editing | null>(null);
   const queue = chat?.queue ?? [];
   if (queue.length === 0 && !editing) return null;
-  const held = chat?.held.length ?? 0;
-  const canSendNow = chat?.status === "idle" && queue.length > 0;
+  const held = chat?.held ?? [];
+  const canSendNow = chat?.status === "idle" && !chat.retired && queue.length > 0 && !editing;
+
+  const edit = (item: QueuedMessage) => {
+    setEditing({ item, wasHeld: held.includes(item.id) });
+    void command((chatId) => api.editQueued(chatId, item.id, { held: true }));
+  };
+  const close = () => {
+    setEditing(null);
+    requestFocus(view);
+  };
   return (
     <section className={css.strip} aria-label="Queue">
       <div className={css.row}>
-        <span className={css.heading}>{queueHeading(queue.length, held)}</span>
+        <span className={css.heading}>{queueHeading(queue.length, held.length)}</span>
         {canSendNow && <Button onClick={() => command(api.sendQueue)}>Send now</Button>}
       </div>
       {queue.map(
-        (item) => item.id !== editing?.id && <Queued key={item.id} item={item} edit={setEditing} />,
+        (item) =>
+          item.id !== editing?.item.id && (
+            <Queued key={item.id} item={item} edit={editing ? null : edit} />
+          ),
       )}
-      {editing && <Editor key={editing.id} item={editing} close={() => setEditing(null)} />}
+      {editing && <Editor {...editing} close={close} />}
     </section>
   );
 }
 
 function queueHeading(queued: number, held: number): string {
   if (held === 0) return "Queued for the next turn";
-  return held === queued ? "Queue held" : `Queued, with the first ${held} held`;
+  return held === queued ? "Queue held" : `Queued, with ${held} held`;
 }
 
-function Queued({ item, edit }: { item: QueuedMessage; edit(item: QueuedMessage): void }) {
+function Queued({
+  item,
+  edit,
+}: {
+  item: QueuedMessage;
+  edit: ((item: QueuedMessage) => void) | null;
+}) {
+  const { view } = usePanel();
   const command = useCommand();
   const text = item.text.trim();
   const [firstLine = ""] = text.split("\n", 1);
@@ -71,23 +98,37 @@ function Queued({ item, edit }: { item: QueuedMessage; edit(item: QueuedMessage)
         </span>
       )}
       {rest > 0 && <span className={css.pill}>+{counted(rest, "character")}</span>}
-      <IconButton icon="pencil" label="Edit queued message" onClick={() => edit(item)} />
+      <IconButton
+        icon="pencil"
+        label="Edit queued message"
+        disabled={!edit}
+        onClick={() => edit?.(item)}
+      />
       <IconButton
         icon="cross"
         label="Remove queued message"
-        onClick={() => command((chatId) => api.removeQueued(chatId, item.id))}
+        onClick={() => {
+          void command((chatId) => api.removeQueued(chatId, item.id));
+          requestFocus(view);
+        }}
       />
     </div>
   );
 }
 
-function Editor({ item, close }: { item: QueuedMessage; close(): void }) {
+function Editor({ item, wasHeld, close }: Editing & { close(): void }) {
   const chatId = useChatId();
   const command = useCommand();
   const [text, setText] = useState(item.text);
+  // One whose turn has passed meanwhile waits for Send now.
+  const held = !useIsRunning() || wasHeld;
+  const cancel = () => {
+    void command(() => api.editQueued(chatId, item.id, { held }));
+    close();
+  };
   const save = async () => {
     if (!text.trim()) return;
-    const saved = await command(() => api.editQueued(chatId, item.id, { text }));
+    const saved = await command(() => api.editQueued(chatId, item.id, { text, held }));
     if (!saved) restoreDraft(chatId, text);
     close();
   };
@@ -101,7 +142,7 @@ function Editor({ item, close }: { item: QueuedMessage; close(): void }) {
         autoFocus
         onChange={(event) => setText(event.target.value)}
         onKeyDown={(event) => {
-          if (event.key === "Escape") close();
+          if (event.key === "Escape") cancel();
           if (!isSubmitKey(event)) return;
           event.preventDefault();
           void save();
@@ -111,7 +152,7 @@ function Editor({ item, close }: { item: QueuedMessage; close(): void }) {
         <Button disabled={!text.trim()} onClick={save}>
           Save
         </Button>
-        <Button onClick={close}>Cancel</Button>
+        <Button onClick={cancel}>Cancel</Button>
       </Actions>
     </div>
   );

@@ -1,7 +1,4 @@
 import { type KeyboardEvent, type RefObject, useId, useState } from "react";
-import { flushSync } from "react-dom";
-import { changeDraft } from "../../state/drafts";
-import { useDraftKey } from "../../state/hooks";
 import { isSubmitKey } from "../../ui/keys";
 import type { ListProps } from "./SuggestionList";
 import { tokenAt } from "./tokens";
@@ -14,7 +11,6 @@ export function useCompletion(
   text: string,
   sources: Sources,
 ) {
-  const draftKey = useDraftKey();
   const id = useId();
   const [caret, setCaret] = useState<number | null>(null);
   const [dismissedAt, setDismissedAt] = useState<number | null>(null);
@@ -29,12 +25,10 @@ export function useCompletion(
 
   const pick = (suggestion: Suggestion) => {
     if (!token || caret === null) return;
-    const head = `${text.slice(0, token.start)}${suggestion.text} `;
-    flushSync(() => {
-      changeDraft(draftKey, { text: head + text.slice(caret).replace(/^ /, "") });
-      setCaret(head.length);
-    });
-    box.current?.setSelectionRange(head.length, head.length);
+    const rest = text.slice(caret).match(/^[^\s)]* ?/)?.[0] ?? "";
+    box.current?.setSelectionRange(token.start, caret + rest.length);
+    // Deprecated, but the only way to write into a text box that Undo can take back.
+    document.execCommand("insertText", false, `${suggestion.text} `);
   };
   const step = (by: number) => () =>
     setMoved({ text, index: (index + by + options.length) % options.length });

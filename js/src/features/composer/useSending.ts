@@ -3,7 +3,6 @@ import { closeDraft, draftOf, restoreDraft } from "../../state/drafts";
 import {
   useChatField,
   useChatId,
-  useCommand,
   useDraftKey,
   useFolder,
   useHasBegun,
@@ -24,7 +23,6 @@ export function useSending() {
   const folder = useFolder();
   const hasBegun = useHasBegun();
   const draftKey = useDraftKey();
-  const command = useCommand();
   const blocker = useBlocker();
   const canSend = useDraft(({ text, files }) => text.trim() !== "" || files.length > 0) && !blocker;
 
@@ -41,7 +39,7 @@ export function useSending() {
       // The folder is now chosen, whatever the user looks at while the message is on its way.
       view.setState({ error: null, pickedFolder: folder, isFocusDismissed: false });
     } else if (hasBegun) {
-      void command(own).then((worked) => worked || restoreDraft(draftKey, text));
+      void own(view).then((worked) => worked || restoreDraft(draftKey, text));
     } else {
       return view.setState({ error: "This chat has no context yet." });
     }

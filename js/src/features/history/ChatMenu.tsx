@@ -1,6 +1,6 @@
 import { api } from "../../client/http";
 import { chatLink } from "../../client/page";
-import { reporting } from "../../state/commands";
+import { clearContext, reporting } from "../../state/commands";
 import {
   useChatField,
   useChatId,
@@ -26,7 +26,7 @@ function useContextOptions(): Option[] {
   const reset = () => view.setState({ question: { kind: "reset" } });
   return [
     { id: "compact", label: "Compact context", disabled, choose: () => command(api.compact) },
-    { id: "clear", label: "Clear context", disabled, choose: () => command(api.clear) },
+    { id: "clear", label: "Clear context", disabled, choose: () => clearContext(view) },
     { id: "reset", label: "Reset…", disabled, choose: reset },
   ];
 }

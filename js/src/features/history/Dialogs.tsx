@@ -6,7 +6,7 @@ import { requestFocus, startChat } from "../../state/view";
 import { Detail, TextField, Verbatim } from "../../ui/Card";
 import { copyText } from "../../ui/clipboard";
 import { Dialog } from "../../ui/Dialog";
-import { tailSize } from "../../ui/format";
+import { sideEffects, tailSize } from "../../ui/format";
 import { useLoaded } from "../../ui/useLoaded";
 
 interface Props {
@@ -24,6 +24,8 @@ export function HistoryDialog() {
   switch (question?.kind) {
     case "revert":
       return <Revert {...question} closed={closed} />;
+    case "clear":
+      return <Clear closed={closed} />;
     case "reset":
       return <Reset closed={closed} />;
     case "promote":
@@ -53,6 +55,22 @@ function Revert({ messageId, isOwn, closed }: Props & { messageId: string; isOwn
           : (tail.error?.message ?? "Counting what would go…")}
       </p>
       <p>Files stay as they are. You can bring back what goes as a chat of its own.</p>
+      <SideEffects undoesClear={tail.value?.undoes_clear} />
+    </Dialog>
+  );
+}
+
+function SideEffects({ undoesClear }: { undoesClear?: boolean }) {
+  const words = sideEffects(useChat()?.background.length, undoesClear);
+  return words && <p>{words}</p>;
+}
+
+function Clear({ closed }: Props) {
+  const chatId = useChatId();
+  const clear = () => run(chatId, api.clear);
+  return (
+    <Dialog title="Clear the context?" action="Clear" act={clear} closed={closed}>
+      <SideEffects />
     </Dialog>
   );
 }
@@ -72,6 +90,7 @@ function Reset({ closed }: Props) {
         It is retired for good, and a fresh chat opens. You can still read and fork it under
         Archived. Files stay as they are.
       </p>
+      <SideEffects />
     </Dialog>
   );
 }
@@ -92,6 +111,7 @@ function Promote({ closed }: Props) {
       closed={closed}
     >
       <p>The chat moves there with its files and its memory. No file is overwritten.</p>
+      <SideEffects />
       <TextField
         aria-label="Folder"
         placeholder="analysis/churn"
