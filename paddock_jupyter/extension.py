@@ -58,6 +58,13 @@ class PaddockApp(ExtensionApp):
     idle_engine_seconds = Float(
         600, min=0, config=True, help="How long an idle engine process is kept warm."
     )
+    max_checkpoint_files = Int(
+        120_000, min=1, config=True, help="A folder with more files than this gets no checkpoints."
+    )
+    max_checkpoint_bytes = Int(
+        2_000_000_000, min=1, config=True, help="Nor does one whose files are larger in all."
+    )
+    checkpoint_days = Float(30, min=0, config=True, help="How long a turn can be rewound.")
     open_on_load = Bool(
         False, config=True, help="Whether the sidebar's panel opens each time that Lab loads."
     )
@@ -136,6 +143,8 @@ class PaddockApp(ExtensionApp):
         return DataFolder(Path(os.path.realpath(Path(self.storage_dir).expanduser())))
 
     def _settings(self) -> "Settings":
+        from paddock_jupyter.git import program
+        from paddock_jupyter.projects.checkpoints.scanner import Limits
         from paddock_jupyter.protocol.resources import ServerOptions
         from paddock_jupyter.turns.pool import PoolSettings
         from paddock_jupyter.wiring import Settings
@@ -160,7 +169,11 @@ class PaddockApp(ExtensionApp):
                 idle_engine_seconds=self.idle_engine_seconds,
                 report_activity=report_activity,
             ),
+            checkpoint_limits=Limits(self.max_checkpoint_files, self.max_checkpoint_bytes),
+            checkpoint_days=self.checkpoint_days,
             options=ServerOptions(
+                has_git=program.is_installed(),
+                root=os.path.realpath(server.root_dir),
                 demo=self.demo,
                 allow_dont_ask=self.allow_dont_ask,
                 max_message_bytes=self.max_message_bytes,

@@ -28,6 +28,9 @@ from paddock_jupyter.notebooks.places import Places
 from paddock_jupyter.notebooks.tabs import Tabs
 from paddock_jupyter.notebooks.workbench import Workbench
 from paddock_jupyter.projects.catalog import Projects
+from paddock_jupyter.projects.checkpoints.scanner import Limits
+from paddock_jupyter.projects.checkpoints.service import Checkpoints
+from paddock_jupyter.projects.checkpoints.store import Store
 from paddock_jupyter.projects.scratch import ScratchFolders
 from paddock_jupyter.protocol.errors import UnavailableError
 from paddock_jupyter.protocol.resources import ServerOptions
@@ -47,6 +50,8 @@ from paddock_jupyter.turns.history import History
 from paddock_jupyter.turns.housekeeping import Housekeeping
 from paddock_jupyter.turns.pool import Pool, PoolSettings
 from paddock_jupyter.turns.prompts import Prompter
+from paddock_jupyter.turns.protection import Protection
+from paddock_jupyter.turns.rewinds import Rewinds
 from paddock_jupyter.turns.runner import Runner
 from paddock_jupyter.turns.service import Turns
 from paddock_jupyter.web.backend import Backend
@@ -61,6 +66,8 @@ class Settings:
     generate_titles: bool
     jupyter_token: str
     pool: PoolSettings
+    checkpoint_limits: Limits
+    checkpoint_days: float
     options: ServerOptions
 
 
@@ -79,6 +86,9 @@ class Paddock:
         notebook_tables, tabs = NotebookTables(database), Tabs()
         marks = Marks(notebook_tables, tabs)
         workbench = Workbench(settings.server, Places(settings.root, data.scratch), tabs, marks)
+        store = Store(data.checkpoints, private, settings.checkpoint_limits)
+        checkpoints = Checkpoints(store, workbench, settings.checkpoint_days)
+        rewinds = Rewinds(checkpoints, projects, workbench)
 
         def turn_completed(state: ChatState) -> None:
             if settings.generate_titles:
@@ -86,10 +96,12 @@ class Paddock:
 
         def make_runner(writer: ChatWriter, tag: str) -> Runner:
             toolbox = NotebookToolbox(lambda: writer.state, workbench, notebook_tables, marks)
+            protection = Protection(writer, checkpoints)
             return Runner(
                 writer,
-                Gate(writer, attachments, toolbox, private, options.allow_dont_ask),
+                Gate(writer, attachments, toolbox, protection, private, options.allow_dont_ask),
                 tag,
+                protection=protection,
                 toolbox=toolbox,
                 attachments=attachments,
                 prompter=Prompter(log, attachments, settings.root),
@@ -99,8 +111,16 @@ class Paddock:
             )
 
         self.pool = pool = Pool(data, log, engine, settings.pool, make_runner)
-        history = History(pool, log, projects, scratch, engine)
-        housekeeping = Housekeeping(pool, attachments, scratch, engine, options)
+        history = History(pool, log, projects, scratch, rewinds, engine)
+        housekeeping = Housekeeping(
+            pool,
+            log=log,
+            checkpoints=checkpoints,
+            attachments=attachments,
+            scratch=scratch,
+            engine=engine,
+            options=options,
+        )
         turns = Turns(
             pool,
             log=log,
@@ -121,7 +141,9 @@ class Paddock:
             projects=projects,
             turns=turns,
             history=history,
-            forks=Forks(log, scratch, engine),
+            checkpoints=checkpoints,
+            rewinds=rewinds,
+            forks=Forks(log, scratch, checkpoints, engine),
             housekeeping=housekeeping,
             asides=asides,
             engine=engine,
@@ -147,6 +169,7 @@ class Paddock:
 
     async def close(self) -> None:
         await self.pool.close()
+        await self.backend.checkpoints.close()
         await self.backend.workbench.close()
         await self._titles.close()
         self.backend.log.stop_watching()

@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
-from paddock_jupyter.protocol import commands, events, frames, notebooks, resources
+from paddock_jupyter.protocol import changes, commands, events, frames, notebooks, resources
 
 TARGET = Path(__file__).parents[1] / "js/src/protocol/generated.ts"
 
@@ -18,6 +18,12 @@ _UNIONS: dict[str, Any] = {
 }
 _REPLIES = (
     resources.EngineStatus
+    | changes.ChangeList
+    | changes.FileDiff
+    | changes.PullRequestPlan
+    | changes.Review
+    | changes.RewindPlan
+    | changes.WorktreeState
     | resources.FileList
     | resources.Folder
     | resources.LocatedFiles
@@ -41,6 +47,8 @@ _COMMANDS = (
     | commands.CompactChat
     | commands.PromoteChat
     | commands.Enhance
+    | commands.Discard
+    | commands.Publish
     | commands.MarkRead
     | notebooks.FromTab
     | commands.Watch

@@ -71,6 +71,22 @@ def notebook(context, server, model):
     expect(panel.root).to_contain_text("cell 2")
     opened.page.screenshot(path=IMAGES / "notebook.png")
 
+    model.scripts["Use bars"] = [
+        tool("cell_edit", cell_id="c2", source="sales.plot.bar(rot=0, figsize=(4.5, 2.6));"),
+        run_cells("c2"),
+        tool("kernel_run", code="sales.sum().to_csv('totals.csv', header=False)"),
+    ]
+    panel.send("Use bars, and save the totals")
+    panel.button("Allow for this chat").click()
+    panel.wait_until_idle()
+    for side in ("left", "right"):
+        opened.lab.command(f"application:toggle-{side}-area")
+    wide = opened.lab.tab()
+    wide.open_chat(panel.chat("Fill the gap"))
+    wide.button("Changes").last.click()
+    expect(wide.root.get_by_role("img", name="After")).to_be_visible()
+    wide.root.screenshot(path=IMAGES / "changes.png")
+
 
 def main(folder, model, browser):
     with Server(folder, model) as server:

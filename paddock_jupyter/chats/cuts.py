@@ -21,10 +21,15 @@ HOUSEKEEPING = (
     | events.Archived
     | events.Retired
 )
-_UNHEARD_BY_THE_AGENT = HOUSEKEEPING | events.SettingChanged | events.ContextMeasured | events.Usage
+_OF_FILES = events.Unprotected | events.FilesChanged | events.Rewound
+_UNHEARD_BY_THE_AGENT = (
+    HOUSEKEEPING | _OF_FILES | events.SettingChanged | events.ContextMeasured | events.Usage
+)
 _MESSAGE = events.UserMessage | events.Text
 _NEW_BEGINNINGS = events.UserMessage | events.MemoryChange | events.Forked
-_OUTLASTS_A_REVERT = events.SettingChanged | events.Promoted | events.Reverted | events.Forked
+_OUTLASTS_A_REVERT = (
+    events.Rewound | events.SettingChanged | events.Promoted | events.Reverted | events.Forked
+)
 
 
 @dataclass(frozen=True)
@@ -111,7 +116,7 @@ def spared(log: Log, cut: Cut) -> list[int]:
 
     def stays(event: events.Event) -> bool:
         match event:
-            case events.TurnEnded():
+            case events.TurnEnded() | events.FilesChanged():
                 return event.turn_id in at_cut.open_turns
             case events.ToolResult():
                 return event.call_id in at_cut.background
@@ -120,6 +125,18 @@ def spared(log: Log, cut: Cut) -> list[int]:
         return isinstance(event, _OUTLASTS_A_REVERT)
 
     return [event.seq for event in kept if event.seq > cut.after and stays(event)]
+
+
+def steps_in_tail(log: Log, cut: Cut) -> list[str]:
+    """The ids of the turns and rewinds that changed files wholly after the cut, in order."""
+    later_turns = _turns_after(log, cut.after)
+    steps = []
+    for event in log:
+        if isinstance(event, events.FilesChanged) and event.turn_id in later_turns:
+            steps.append(event.turn_id)
+        elif isinstance(event, events.Rewound) and event.seq > cut.after:
+            steps.append(event.id)
+    return steps
 
 
 def context_at(log: Log, cut: Cut) -> Context | None:

@@ -4,7 +4,7 @@ from pydantic import Field
 
 from paddock_jupyter.engines.seam import Memory
 from paddock_jupyter.protocol import events
-from paddock_jupyter.protocol.base import Attachment, Context
+from paddock_jupyter.protocol.base import Attachment, Context, Publishing
 from paddock_jupyter.protocol.resources import Chat, PendingRequest, QueuedMessage
 
 _TITLE_CHARACTERS = 60
@@ -15,13 +15,14 @@ class ChatState(Chat):
     """The public summary, and what only the server needs.
 
     `memory_in_doubt` says that the engine may lack the end of the conversation.
+    `rewound_paths` are the files that were restored since the agent last heard from the user.
     """
 
     open_turns: list[str] = Field(default_factory=list)
     grants: list[str] = Field(default_factory=list)
     context_model: str | None = None
     last_user_turn: str | None = None
-    first_message_seq: int = 0
+    first_message_seq: int | None = None
     last_message_id: str = ""
     last_message_seq: int = 0
     memory_in_doubt: bool = False
@@ -29,6 +30,11 @@ class ChatState(Chat):
     attachment_ids: list[str] = Field(default_factory=list)
     completed_turns: int = 0
     is_titled: bool = False
+    was_restricted: bool = False
+    is_plan_approved: bool = False
+    publishing: Publishing | None = None
+    unprotected: str = ""
+    rewound_paths: list[str] = Field(default_factory=list)
     deleted: bool = False
 
     @property
@@ -61,7 +67,10 @@ def _apply(state: ChatState, event: events.Event) -> None:
         case events.ChatCreated():
             state.project_id, state.engine = event.project_id, event.engine
             state.access, state.model, state.dont_ask = event.access, event.model, event.dont_ask
-            state.effort, state.created_at = event.effort, event.at
+            state.effort, state.created_at, state.worktree = event.effort, event.at, event.worktree
+            state.was_restricted = event.access != "edit"
+        case events.AccessChanged():
+            state.access, state.was_restricted, state.is_plan_approved = event.access, True, False
         case events.ModelChanged():
             state.model = event.model
         case events.EffortChanged():
@@ -83,6 +92,8 @@ def _apply(state: ChatState, event: events.Event) -> None:
             state.pending = [*state.pending, PendingRequest(id=event.request_id, kind=event.kind)]
             state.news_seq = event.seq
         case events.RequestClosed():
+            if PendingRequest(id=event.request_id, kind="plan") in state.pending:
+                state.is_plan_approved = event.outcome == "allowed"
             state.pending = [item for item in state.pending if item.id != event.request_id]
             if event.granted:
                 state.grants = [*state.grants, event.granted.key]
@@ -110,13 +121,19 @@ def _apply_history(state: ChatState, event: events.Event) -> None:
             state.later_memory_id, state.context = event.memory_id, event.context
             state.memory_in_doubt, state.context_model = True, None
             state.updated_at = event.at
-            if event.after < state.first_message_seq:
-                state.first_message_seq = 0
+            if event.after < (state.first_message_seq or 0):
+                state.first_message_seq = None
         case events.Forked():
             state.parent_id, state.context = event.parent_id, event.context
             state.later_memory_id, state.memory_in_doubt = None, True
             state.total_tokens, state.cost_usd, state.news_seq = 0, 0, 0
             state.created_at = state.updated_at = event.at
+        case events.Unprotected():
+            state.unprotected = event.reason
+        case events.FilesChanged():
+            state.unprotected = ""
+        case events.Rewound():
+            state.rewound_paths = list(dict.fromkeys([*state.rewound_paths, *event.paths]))
         case events.Promoted():
             state.project_id, state.updated_at = event.project_id, event.at
         case events.Retired():
@@ -139,11 +156,13 @@ def one_line(text: str, characters: int = _TITLE_CHARACTERS) -> str:
 
 
 def _note_message(state: ChatState, message: events.UserMessage) -> None:
-    if not state.first_message_seq:
+    if state.first_message_seq is None:
         state.first_message_seq = message.seq
         words = message.text.strip() or ", ".join(file.name for file in message.attachments)
         state.first_message = one_line(words, _FIRST_MESSAGE_CHARACTERS)
         state.title = state.title if state.is_titled else one_line(words)
+    state.publishing, state.is_plan_approved = message.publishing, message.publishing is not None
+    state.rewound_paths = []
     state.last_message_id, state.last_message_seq = message.message_id, message.seq
     _note_attachments(state, message.attachments)
 
@@ -179,7 +198,7 @@ def _end_turn(state: ChatState, event: events.TurnEnded) -> None:
     if event.outcome != "completed":
         state.held = [item.id for item in state.queue]
     if event.turn_id == state.last_user_turn:
-        state.memory_in_doubt = was_cut_off(event)
+        state.memory_in_doubt, state.publishing = was_cut_off(event), None
         state.completed_turns += event.outcome == "completed"
 
 

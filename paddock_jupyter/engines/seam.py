@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal, Protocol
+from typing import Any, Protocol
 
 from paddock_jupyter.protocol.base import Billing, Effort, Failure, Outcome
 from paddock_jupyter.protocol.errors import UnavailableError
@@ -106,6 +106,7 @@ class Prompt:
     effort: Effort | None = None
     files: tuple[AttachedFile, ...] = ()
     compact: bool = False
+    read_only: bool = False
 
 
 @dataclass(frozen=True)
@@ -137,10 +138,14 @@ class Action:
     is_own: bool = False
     arguments: Mapping[str, Any] = field(default_factory=dict)
     warning: str = ""
+    # It only reads, but by running code in a kernel.
+    uses_kernel: bool = False
 
 
 @dataclass(frozen=True)
 class Answer:
+    """`reason` tells the model why not."""
+
     allowed: bool
     reason: str = ""
     answers: list[str] = field(default_factory=list)
@@ -178,15 +183,17 @@ class PicturedResult:
 
 
 Signal = Event | PicturedResult | OwnTurnBegan | TurnFinished | Exited
-Verdict = Literal["allow", "ask", "deny"]
 
 
 class Listener(Protocol):
     def emit(self, signal: Signal) -> None:
         """Called in true order, during turns and between them. Must not block or raise."""
 
-    async def judge(self, action: Action) -> Verdict:
-        """Called before every tool call, a sub-agent's too. Must not wait for a person."""
+    async def judge(self, action: Action) -> Answer | None:
+        """Called before every tool call, a sub-agent's too. None means that it must `ask`.
+
+        It may wait for a checkpoint, but never for a person.
+        """
 
     async def ask(self, action: Action) -> Answer:
         """Called after the call's `tool_call` event. May wait for ever, and may be cancelled."""

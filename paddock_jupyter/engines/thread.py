@@ -25,7 +25,6 @@ from paddock_jupyter.engines.seam import (
     SessionSpec,
     Signal,
     ToolReply,
-    Verdict,
 )
 from paddock_jupyter.protocol.resources import EngineStatus, SlashCommand
 
@@ -134,7 +133,7 @@ class _CallersListener:
     def emit(self, signal: Signal) -> None:
         self._loop.call_soon_threadsafe(self._listener.emit, signal)
 
-    async def judge(self, action: Action) -> Verdict:
+    async def judge(self, action: Action) -> Answer | None:
         return await _on(self._loop, self._listener.judge(action))
 
     async def ask(self, action: Action) -> Answer:

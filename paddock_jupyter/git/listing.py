@@ -1,14 +1,13 @@
 """The files of a folder that git does not ignore, whether or not the folder is in a repository."""
 
-import os
 import subprocess
 import tempfile
 import time
 from collections.abc import Iterator
 from pathlib import Path
 
-# A repository's own settings can name a monitor, which is a program that git would run.
-_GIT = ("git", "--no-optional-locks", "-c", "core.fsmonitor=false")
+from paddock_jupyter.git import program
+
 _UNTRACKED = ("ls-files", "-z", "--others", "--exclude-standard", "--exclude=.ipynb_checkpoints")
 
 
@@ -24,7 +23,7 @@ def unignored_files(folder: Path, deadline: float) -> Iterator[str]:
         return
     # There is no repository, or one further up that ignores this whole folder.
     with tempfile.TemporaryDirectory() as empty:
-        subprocess.run([*_GIT, "init", "-q", "--bare", "--template=", empty], check=False)
+        program.run(folder, "init", "-q", "--bare", "--template=", empty)
         for name in _names(folder, deadline, f"--git-dir={empty}", "--work-tree=.", *_UNTRACKED):
             yield from _opened(folder, name, deadline)
 
@@ -39,12 +38,9 @@ def _opened(folder: Path, name: str, deadline: float) -> Iterator[str]:
 
 def _names(folder: Path, deadline: float, *arguments: str) -> Iterator[str]:
     """None where git fails."""
-    seconds = max(0, deadline - time.monotonic())
     try:
-        done = subprocess.run(
-            [*_GIT, *arguments], cwd=folder, capture_output=True, timeout=seconds, check=False
-        )
+        done = program.run(folder, *arguments, seconds=max(0, deadline - time.monotonic()))
     except subprocess.TimeoutExpired as late:
-        yield from os.fsdecode(late.stdout or b"").split("\0")[:-1]
+        yield from program.names(late.stdout or b"")
         raise TimeoutError from None
-    yield from os.fsdecode(done.stdout).split("\0")[:-1]
+    yield from program.names(done.stdout)

@@ -21,7 +21,8 @@ class Reply:
     Attributes:
         text: All that the agent wrote, as Markdown.
         usage: What the turn spent.
-        changed_files: The files that the agent's tools wrote, as absolute paths.
+        changed_files: As absolute paths: all that the agent's tools wrote, and the first 200 that
+            its commands and cells changed in the chat's folder.
     """
 
     text: str
@@ -86,7 +87,9 @@ class OwnTurn:
                 self._texts.pop(message_id, None)
             case {"type": "usage", "purpose": "turn", "tokens": tokens, "cost_usd": cost}:
                 self._usage = Usage(self._usage.tokens + tokens, self._usage.cost_usd + cost)
-            case {"type": "tool_call", "kind": "edit"} | {"name": "mcp__paddock__cell_run"}:
+            case {"type": "tool_call", "kind": "edit"}:
                 self._writes[event["call_id"]] = (self._folder / event["subject"]).resolve()
             case {"type": "tool_result", "status": "succeeded"} if event["call_id"] in self._writes:
                 self._changed[self._writes[event["call_id"]]] = None
+            case {"type": "files_changed", "paths": paths}:
+                self._changed |= dict.fromkeys(self._folder / path for path in paths)

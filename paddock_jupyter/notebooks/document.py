@@ -65,7 +65,7 @@ class Document:
         async with self._lock:
             return (await self._load(whole)).snapshot
 
-    async def prepare_to_run(self) -> Snapshot:
+    async def save(self) -> Snapshot:
         """Saves an open notebook, so that closing its tab costs the user's edits nothing."""
         await self._files.check_writable(self.place)
         async with self._lock:
@@ -129,7 +129,7 @@ class Document:
                 return False
             await self._files.change(self.place, reading.stored, change)
             self._ids.follow(change)
-            await self._announce_save()
+            await self.announce_save()
             return True
         request = wire.ChangeNotebook(path=reading.path, version=reading.version, change=change)
         if (await reading.tab.ask(request)).stale:
@@ -142,8 +142,9 @@ class Document:
         async with self._files.keeping_distrust(self.place):
             answer = await reading.tab.ask(wire.SaveNotebook(path=reading.path))
         if not answer.stale:
-            await self._announce_save()
+            await self.announce_save()
         return not answer.stale
 
-    async def _announce_save(self) -> None:
+    async def announce_save(self) -> None:
+        """Its tabs then take in what the file holds."""
         await self._saved(self.place.file, await self._files.changed_at(self.place))

@@ -90,6 +90,11 @@ class Tabs:
         tabs.sort(key=lambda tab: (tab.held[file].dirty, tab.heard_at), reverse=True)
         return [(tab, tab.held[file].path) for tab in tabs]
 
+    def open_under(self, folder: Path, *, only_unsaved: bool = False) -> set[Path]:
+        held = (pair for tab in self._tabs for pair in tab.held.items())
+        wanted = (file for file, state in held if state.dirty or not only_unsaved)
+        return {file for file in wanted if file.is_relative_to(folder)}
+
     def look_under(self, folder: Path) -> None:
         for tab in self._tabs:
             for file, held in tab.held.items():

@@ -60,7 +60,7 @@ async def _run_beside_any_cell(channel: Channel, execution: Execution) -> None:
 
 
 def _give_up_if_busy(channel: Channel) -> None:
-    if channel.manager.execution_state != "starting":
+    if channel.manager.execution_state == "busy":
         raise _BusyError(
             "The kernel is running a cell, and cannot be inspected meanwhile: that needs "
             "ipykernel 7. Try again when the cell has ended."

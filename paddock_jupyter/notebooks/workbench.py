@@ -1,14 +1,21 @@
 """All that it takes to work on notebooks, put together over one Jupyter server."""
 
+import time
+from collections import deque
+from collections.abc import Collection
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, Protocol
 
 from paddock_jupyter.notebooks.documents import Documents
+from paddock_jupyter.notebooks.errors import NotebookError
 from paddock_jupyter.notebooks.files import Files
 from paddock_jupyter.notebooks.kernels import Kernels
 from paddock_jupyter.notebooks.places import Places
 from paddock_jupyter.notebooks.runs import Runs
 from paddock_jupyter.notebooks.tabs import Tabs
+
+_SAVES_KEPT = 5000
 
 
 class Records(Protocol):
@@ -27,6 +34,7 @@ class Workbench:
         self.kernels = Kernels(server.kernel_manager, server.session_manager, places)
         self.runs = Runs(self.kernels)
         self._records = records
+        self._saves: deque[tuple[float, str]] = deque(maxlen=_SAVES_KEPT)
         self._events = server.event_logger
         self._listening = {
             "schema_id": server.contents_manager.event_schema_id,
@@ -34,13 +42,32 @@ class Workbench:
         }
         self._events.add_listener(**self._listening)
 
+    async def save_open(self, folder: Path) -> None:
+        """The notebooks in the folder that have unsaved edits, as far as they can be saved."""
+        for file in self.tabs.open_under(folder, only_unsaved=True):
+            with suppress(NotebookError):
+                await self.documents.at(self.places.of(file)).save()
+
+    async def show_restored(self, folder: Path, paths: Collection[str]) -> None:
+        for file in self.tabs.open_under(folder):
+            if file.relative_to(folder).as_posix() in paths:
+                with suppress(NotebookError):
+                    await self.documents.at(self.places.of(file)).announce_save()
+
+    def saved_since(self, began: float, folder: Path) -> list[str]:
+        """The files of any kind that were saved through Jupyter, from the folder."""
+        files = {self.places.root / path for at, path in self._saves if at >= began}
+        return [file.relative_to(folder).as_posix() for file in files if folder in file.parents]
+
     async def close(self) -> None:
         self._events.remove_listener(**self._listening)
         await self.runs.close()
         self.kernels.close()
 
     async def _on_contents_event(self, logger: Any, schema_id: str, data: dict[str, str]) -> None:
-        if data["action"] == "rename":
+        if data["action"] == "save":
+            self._saves.append((time.time(), data["path"].strip("/")))
+        elif data["action"] == "rename":
             old, new = (self.places.of(data[key].strip("/")) for key in ("source_path", "path"))
             self.documents.renamed(old.file, new.file)
             await self._records.renamed(old.file, new.file)

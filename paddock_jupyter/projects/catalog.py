@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
+from paddock_jupyter.projects import worktrees
+from paddock_jupyter.protocol.base import Worktree
 from paddock_jupyter.protocol.errors import BadInputError, ConflictError, NotFoundError
 from paddock_jupyter.protocol.resources import Chat, Folder, Project
 from paddock_jupyter.storage.project_table import ProjectRow, ProjectTable
@@ -61,22 +63,34 @@ class Projects:
     async def workplace_to_be(self, chat: Chat, path: str | None) -> Workplace:
         """Where a chat works or, if it has not begun, where it would with `path` as its project."""
         if chat.seq > 0 or path is None:
-            return await self.workplace(chat.id, chat.project_id)
+            return await self.workplace(chat)
         return await self.workplace_at(path)
 
-    async def workplace(self, chat_id: str, project_id: str | None) -> Workplace:
-        """A scratch chat's folder is named here, and made when an engine starts in it."""
+    async def workplace(self, chat: Chat, project_id: str | None = None) -> Workplace:
+        """`project_id` is for a chat that has not begun.
+
+        A scratch chat's folder is named here, and made when an engine starts in it.
+        """
+        project_id = chat.project_id if chat.seq else project_id
         if project_id is None:
-            return Workplace(self._scratch / chat_id, trusted=False)
+            return Workplace(self._scratch / chat.id, trusted=False)
         row = await self._table.by_id(project_id)
         if row is None or not self._is_ours(row):
             raise NotFoundError(f"There is no project {project_id} under this server's root.")
-        if not await asyncio.to_thread(row.folder.is_dir):
+        folder = Path(chat.worktree.folder) if chat.worktree else row.folder
+        if not await asyncio.to_thread(folder.is_dir):
+            name = str(folder) if chat.worktree else self._relative(folder)
             raise ConflictError(
-                f"The project's folder “{self._relative(row.folder)}” is gone. "
+                f"The {'worktree' if chat.worktree else 'project'}'s folder “{name}” is gone. "
                 "Put it back, or start a new chat in another folder."
             )
-        return Workplace(row.folder, row.trusted)
+        return Workplace(folder, row.trusted)
+
+    async def add_worktree(self, place: Workplace, branch: str) -> Worktree:
+        try:
+            return await asyncio.to_thread(worktrees.create, self._root, place.folder, branch)
+        except OSError as error:
+            raise ConflictError(f"The worktree cannot be made: {error}.") from None
 
     def locate(self, place: Workplace, names: Iterable[str]) -> dict[str, str]:
         """Which names are files or folders of the workplace that Jupyter can open. Blocks."""

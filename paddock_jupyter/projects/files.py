@@ -1,11 +1,11 @@
 """The names that `@` completes."""
 
 import os
-import shutil
 import time
 from collections.abc import Iterator
 from pathlib import Path
 
+from paddock_jupyter.git import program
 from paddock_jupyter.git.listing import unignored_files
 from paddock_jupyter.protocol.resources import FileList
 
@@ -17,7 +17,7 @@ def list_files(folder: Path) -> FileList:
     """Blocks."""
     if not folder.is_dir():
         return FileList(paths="", is_cut=False)
-    find = unignored_files if shutil.which("git") else _unhidden_files
+    find = unignored_files if program.is_installed() else _unhidden_files
     paths: list[str] = []
     is_cut = False
     try:

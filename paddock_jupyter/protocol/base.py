@@ -5,12 +5,17 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-Access = Literal["edit"]
+Access = Literal["plan", "guided", "edit"]
 EngineName = Literal["claude"]
 Effort = Literal["low", "medium", "high", "max"]
 Billing = Literal["subscription", "api_key", "cloud"]
 Outcome = Literal["completed", "stopped", "failed", "interrupted"]
-RequestKind = Literal["approval", "question"]
+RequestKind = Literal["approval", "question", "plan"]
+
+
+def as_sent(text: str) -> str:
+    """Half an emoji in a tool's cut output, or a stray byte in a file's name, becomes "?"."""
+    return text.encode(errors="replace").decode()
 
 
 class Model(BaseModel):
@@ -18,9 +23,8 @@ class Model(BaseModel):
     model_config = ConfigDict(json_schema_serialization_defaults_required=True)
 
     def to_json(self) -> str:
-        """One line of JSON. Half an emoji, as a tool's cut output may hold, becomes "?"."""
-        line = json.dumps(self.model_dump(), ensure_ascii=False, separators=(",", ":"))
-        return line.encode(errors="replace").decode()
+        """One line of JSON."""
+        return as_sent(json.dumps(self.model_dump(), ensure_ascii=False, separators=(",", ":")))
 
 
 class Failure(Model):
@@ -55,3 +59,18 @@ class Focus(Model):
     cell_id: str | None = Field(None, max_length=200)
     cell_number: int | None = Field(None, ge=1, le=2**31)
     selection: str = Field("", max_length=20_000)
+
+
+class Worktree(Model):
+    """`top` is its absolute path, and `folder` that of the project's twin in it."""
+
+    branch: str
+    top: str
+    folder: str
+
+
+class Publishing(Model):
+    """What the user has confirmed that one turn may push to."""
+
+    remote: str
+    branch: str

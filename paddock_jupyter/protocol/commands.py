@@ -33,6 +33,7 @@ Id = Annotated[str, AfterValidator(canonical_id)]
 Words = Annotated[str, AfterValidator(_not_blank)]
 Title = Annotated[Words, Field(max_length=200), AfterValidator(_one_line)]
 Seq = Annotated[int, Field(ge=0, le=MAX_SEQ)]
+Branch = Annotated[Words, Field(max_length=200)]
 ModelId = Annotated[str, Field(pattern=r"^[A-Za-z0-9][!-~]*$", max_length=300)]
 
 
@@ -53,13 +54,17 @@ class Command(BaseModel):
 
 
 class Settings(Command):
+    access: Access | None = None
     model: ModelId | None = None
     effort: Effort | None = None
     dont_ask: bool | None = None
 
 
 class SendMessage(Settings):
-    """With `replaces`, the chat is first reverted to that message of the user's."""
+    """With `replaces`, the chat is first reverted to that message of the user's.
+
+    With `branch`, a new chat gets a worktree of its own.
+    """
 
     id: Id
     text: str
@@ -67,7 +72,7 @@ class SendMessage(Settings):
     focus: Focus | None = None
     replaces: Id | None = None
     project_id: Id | None = None
-    access: Access | None = None
+    branch: Branch | None = None
     engine: EngineName | None = None
 
     @model_validator(mode="after")
@@ -89,8 +94,30 @@ class ForkChat(Command):
     message_id: Id | None = None
 
 
+class Rewind(Command):
+    """Each file that is in doubt must be named in one of the two."""
+
+    overwrite: list[str] = Field(default_factory=list)
+    keep: list[str] = Field(default_factory=list)
+
+
 class RevertChat(Command):
+    """With `rewind`, the files of the turns that go are restored too."""
+
     message_id: Id
+    rewind: Rewind | None = None
+
+
+class Discard(Command):
+    file: str
+
+
+class Publish(Command):
+    """The id is the message's, and the project is for a chat that has not begun."""
+
+    id: Id
+    branch: Branch
+    project_id: Id | None = None
 
 
 class RestoreTail(Command):

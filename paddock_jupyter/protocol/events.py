@@ -19,11 +19,13 @@ from paddock_jupyter.protocol.base import (
     Focus,
     Model,
     Outcome,
+    Publishing,
     RequestKind,
+    Worktree,
 )
 
 ToolKind = Literal[
-    "read", "search", "edit", "command", "run", "web", "agent", "todo", "question", "other"
+    "read", "search", "edit", "command", "run", "web", "agent", "todo", "question", "plan", "other"
 ]
 ToolStatus = Literal["succeeded", "failed", "rejected", "stopped"]
 RequestOutcome = Literal["allowed", "denied", "cancelled", "expired"]
@@ -44,6 +46,12 @@ class ChatCreated(Stamped):
     model: str | None
     effort: Effort | None = None
     dont_ask: bool
+    worktree: Worktree | None = None
+
+
+class AccessChanged(Stamped):
+    type: Literal["access_changed"] = "access_changed"
+    access: Access
 
 
 class ModelChanged(Stamped):
@@ -85,6 +93,7 @@ class UserMessage(Stamped):
     text: str
     attachments: list[Attachment] = Field(default_factory=list)
     focus: list[Focus] = Field(default_factory=list)
+    publishing: Publishing | None = None
 
 
 class TurnStarted(Stamped):
@@ -243,6 +252,33 @@ class Marker(Stamped):
     kind: Literal["compacted", "memory_rebuilt"]
 
 
+class Unprotected(Stamped):
+    """No checkpoint can be taken, for this reason."""
+
+    type: Literal["unprotected"] = "unprotected"
+    reason: str
+
+
+class FilesChanged(Stamped):
+    """Directly before its turn's end. `paths` are the first of them, from the chat's folder."""
+
+    type: Literal["files_changed"] = "files_changed"
+    turn_id: str
+    count: int
+    paths: list[str]
+
+
+class Rewound(Stamped):
+    """The files of the turns or rewinds in `undone` were restored. `id` rewinds this in turn."""
+
+    type: Literal["rewound"] = "rewound"
+    id: str
+    undone: list[str]
+    count: int
+    paths: list[str]
+    is_complete: bool
+
+
 class MemoryChange(Stamped):
     """The engine goes on from a new memory. The earlier one is kept as it was, for forks."""
 
@@ -298,10 +334,11 @@ class Archived(Stamped):
 
 
 Piece = Text | Thinking
-SettingChanged = ModelChanged | EffortChanged | DontAskChanged
+SettingChanged = AccessChanged | ModelChanged | EffortChanged | DontAskChanged
 
 Event = Annotated[
     ChatCreated
+    | AccessChanged
     | ModelChanged
     | EffortChanged
     | DontAskChanged
@@ -323,6 +360,9 @@ Event = Annotated[
     | ContextMeasured
     | Usage
     | Marker
+    | Unprotected
+    | FilesChanged
+    | Rewound
     | ContextCleared
     | Reverted
     | Forked

@@ -16,6 +16,7 @@ from paddock_jupyter.protocol.base import (
     Model,
     Outcome,
     RequestKind,
+    Worktree,
 )
 
 
@@ -45,6 +46,7 @@ class Chat(Model):
     first_message: str = ""
     project_id: str | None = None
     parent_id: str | None = None
+    worktree: Worktree | None = None
     engine: EngineName = "claude"
     access: Access = "edit"
     model: str | None = None
@@ -171,6 +173,8 @@ class EngineStatus(Model):
 class ServerOptions(Model):
     demo: bool
     allow_dont_ask: bool
+    has_git: bool
+    root: str
     max_message_bytes: int
     max_attachments: int = 12
     max_attachment_bytes: int = 25 * 2**20

@@ -29,6 +29,10 @@ class DataFolder:
     def attachments(self) -> Path:
         return self.root / "attachments"
 
+    @property
+    def checkpoints(self) -> Path:
+        return self.root / "checkpoints"
+
     def create(self) -> None:
         for folder in (self.root, self.locks, self.memory, self.scratch, self.attachments):
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)

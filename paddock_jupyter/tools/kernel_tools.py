@@ -29,7 +29,7 @@ class KernelTools:
         self._approved = approved
 
     async def run_cells(self, call: manual.CellRun) -> ToolReply:
-        notebook = await self._document.prepare_to_run()
+        notebook = await self._document.save()
         cells = [notebook.cell(cell_id) for cell_id in call.cell_ids]
         self._check_approved(cells)
         channel = await self._kernels.live(self._document.place, notebook.kernel_name)

@@ -21,7 +21,7 @@ from paddock_jupyter.notebooks.places import Place
 from paddock_jupyter.notebooks.workbench import Workbench
 from paddock_jupyter.protocol.errors import PaddockError
 from paddock_jupyter.storage.notebook_tables import NotebookTables
-from paddock_jupyter.tools import manual
+from paddock_jupyter.tools import manual, planning
 from paddock_jupyter.tools.cell_tools import CellTools
 from paddock_jupyter.tools.kernel_tools import KernelTools
 from paddock_jupyter.tools.marks import Marks
@@ -36,7 +36,7 @@ _log = logging.getLogger(__name__)
 
 
 class NotebookToolbox:
-    specs = manual.SPECS
+    specs = (*manual.SPECS, planning.SPEC)
     instructions = manual.INSTRUCTIONS
 
     def __init__(
@@ -50,6 +50,8 @@ class NotebookToolbox:
         self._shown: dict[str, dict[str, str]] = {}
 
     async def examine(self, action: Action, folder: Path) -> Action:
+        if action.kind == "plan":
+            return action
         self._shown.pop(_key(action.tool, action.arguments), None)
         try:
             call = _parse(action.tool, action.arguments)
@@ -58,10 +60,11 @@ class NotebookToolbox:
             # It can only fail, and the agent should hear why without the user being asked.
             return replace(action, harmless=True)
         warning = _REPEATS_EFFECTS if isinstance(call, manual.NotebookCheck) else ""
-        return replace(action, target=str(place.file), warning=warning)
+        uses_kernel = isinstance(call, manual.KernelVariables)
+        return replace(action, target=str(place.file), warning=warning, uses_kernel=uses_kernel)
 
     async def code_of(self, action: Action, folder: Path) -> list[str]:
-        call = _parse(action.tool, action.arguments)
+        call = _parse(action.tool, action.arguments) if action.kind == "run" else None
         if isinstance(call, manual.KernelRun):
             return [call.code]
         if not isinstance(call, manual.CellRun | manual.NotebookCheck):
@@ -77,6 +80,8 @@ class NotebookToolbox:
         return [cell.source for cell in cells]
 
     async def call(self, tool: str, arguments: Mapping[str, Any], folder: Path) -> ToolReply:
+        if tool == planning.SPEC.name:
+            return planning.APPROVED
         approved = self._shown.pop(_key(tool, arguments), None)
         try:
             call = _parse(tool, arguments)

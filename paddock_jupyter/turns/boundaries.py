@@ -5,13 +5,13 @@ from uuid import uuid4
 
 from paddock_jupyter.chats.state import ChatState
 from paddock_jupyter.protocol import events
-from paddock_jupyter.protocol.base import Failure, Outcome
+from paddock_jupyter.protocol.base import Failure, Outcome, Publishing
 from paddock_jupyter.protocol.resources import QueuedMessage
 
 
-def opening(message: QueuedMessage) -> list[events.Event]:
+def opening(message: QueuedMessage, publishing: Publishing | None = None) -> list[events.Event]:
     return [
-        events.UserMessage(message_id=message.id, **_content(message)),
+        events.UserMessage(message_id=message.id, publishing=publishing, **_content(message)),
         events.TurnStarted(turn_id=str(uuid4()), origin="user"),
     ]
 

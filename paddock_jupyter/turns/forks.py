@@ -7,6 +7,7 @@ from paddock_jupyter.chats import cuts
 from paddock_jupyter.chats.log import ChatLog
 from paddock_jupyter.chats.state import ChatState, fold
 from paddock_jupyter.engines.seam import Engine, Memory, MemoryCut
+from paddock_jupyter.projects.checkpoints.service import Checkpoints
 from paddock_jupyter.projects.scratch import ScratchFolders
 from paddock_jupyter.protocol import commands, events
 from paddock_jupyter.protocol.errors import NotFoundError
@@ -16,7 +17,10 @@ _NOT_COPIED = cuts.HOUSEKEEPING | events.Reverted
 
 
 class Forks:
-    def __init__(self, log: ChatLog, scratch: ScratchFolders, engine: Engine) -> None:
+    def __init__(
+        self, log: ChatLog, scratch: ScratchFolders, checkpoints: Checkpoints, engine: Engine
+    ) -> None:
+        self._checkpoints = checkpoints
         self._log = log
         self._scratch = scratch
         self._engine = engine
@@ -50,10 +54,12 @@ class Forks:
                     await self._copy_cleared_memory(event, parent.id, fork_id)
             if parent.project_id is None:
                 await self._scratch.duplicate(parent.id, fork_id)
+            await self._checkpoints.share(parent.id, fork_id)
             return await self._log.create(fork_id, [*copy, title])
         except Exception:
             await self._engine.forget(fork_id)
             await self._scratch.delete(fork_id)
+            await self._checkpoints.delete(fork_id)
             raise
 
     async def _copy_cleared_memory(
@@ -77,5 +83,7 @@ def _copied_events(parent: ChatState, log: cuts.Log, cut: cuts.Cut) -> list[even
             event.project_id = parent.project_id
     kept += boundaries.without_engine(fold(ChatState(id=""), *kept), "stopped")
     forked = events.Forked(parent_id=parent.id, context=cuts.context_at(log, cut))
-    now = commands.Settings(model=parent.model, effort=parent.effort, dont_ask=parent.dont_ask)
+    now = commands.Settings(
+        access=parent.access, model=parent.model, effort=parent.effort, dont_ask=parent.dont_ask
+    )
     return [*kept, forked, *rules.setting_changes(fold(ChatState(id=""), *kept), now)]

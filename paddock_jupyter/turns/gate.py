@@ -9,14 +9,17 @@ from uuid import uuid4
 
 from paddock_jupyter.chats.attachments import Attachments
 from paddock_jupyter.chats.writer import ChatWriter
-from paddock_jupyter.engines.seam import Action, Answer, Verdict
+from paddock_jupyter.engines.seam import Action, Answer
+from paddock_jupyter.protocol.base import RequestKind
 from paddock_jupyter.protocol.commands import AnswerRequest
 from paddock_jupyter.protocol.errors import BadInputError
 from paddock_jupyter.protocol.events import RequestClosed, RequestOpened
 from paddock_jupyter.turns import policy
+from paddock_jupyter.turns.protection import Protection
 from paddock_jupyter.turns.toolbox import Toolbox
 
-_DENIED = Answer(allowed=False)
+_DENIED = Answer(allowed=False, reason="The turn was stopped.")
+_REQUEST_KINDS: dict[str, RequestKind] = {"question": "question", "plan": "plan"}
 _USERS_OWN_RULE = policy.Concern("The engine or its own settings ask about this.")
 
 
@@ -32,32 +35,47 @@ class Gate:
         writer: ChatWriter,
         attachments: Attachments,
         toolbox: Toolbox,
+        protection: Protection,
         private: Sequence[Path],
         allow_dont_ask: bool,
     ) -> None:
         self._writer = writer
         self._attachments = attachments
         self._toolbox = toolbox
+        self._protection = protection
         self._private = private
         self._allow_dont_ask = allow_dont_ask
         self._waiting: dict[str, _Waiting] = {}
         # While a Stop is under way, nothing passes and nothing asks.
         self.shut = False
 
-    async def judge(self, action: Action, folder: Path) -> Verdict:
-        concern = await self._concern(action, folder)
+    async def judge(self, action: Action, folder: Path) -> Answer | None:
+        """None if the user must be asked. A change that is allowed has its checkpoint."""
+        concern, paths = await self._concern(action, folder)
+        if concern is None and not await self._cover(action, folder, paths):
+            concern, _ = await self._concern(action, folder)
         if self.shut:
-            return "deny"
-        return "ask" if concern else "allow"
+            return _DENIED
+        if concern and concern.is_refusal:
+            return Answer(allowed=False, reason=concern.reason)
+        return None if concern else Answer(allowed=True)
 
     async def ask(self, action: Action, folder: Path) -> Answer:
-        concern = await self._concern(action, folder) or _USERS_OWN_RULE
+        concern, paths = await self._concern(action, folder)
+        if concern and concern.is_refusal:
+            return Answer(allowed=False, reason=concern.reason)
+        answer = await self._ask(action, folder, concern or _USERS_OWN_RULE)
+        if answer.allowed:
+            await self._cover(action, folder, paths)
+        return _DENIED if self.shut else answer
+
+    async def _ask(self, action: Action, folder: Path, concern: policy.Concern) -> Answer:
         code = await self._toolbox.code_of(action, folder) if action.is_own else []
         if self.shut:
             return _DENIED
         request = RequestOpened(
             request_id=str(uuid4()),
-            kind="question" if action.kind == "question" else "approval",
+            kind=_REQUEST_KINDS.get(action.kind, "approval"),
             call_id=action.call_id,
             reason=concern.reason,
             grant=concern.grant,
@@ -94,7 +112,9 @@ class Gate:
         answer = _DENIED
         try:
             await self._writer.append(closed)
-            answer = Answer(allowed and not self.shut, reply.reason, closed.answers)
+            answer = Answer(
+                allowed, "" if allowed else _denial(request.kind, reply.reason), closed.answers
+            )
         finally:
             waiting.answer.set_result(answer)
 
@@ -106,15 +126,40 @@ class Gate:
             for waiting in closing:
                 waiting.answer.set_result(_DENIED)
 
-    async def _concern(self, action: Action, folder: Path) -> policy.Concern | None:
+    async def _concern(
+        self, action: Action, folder: Path
+    ) -> tuple[policy.Concern | None, list[Path]]:
         if action.is_own:
             action = await self._toolbox.examine(action, folder)
         paths = await asyncio.to_thread(policy.reached_paths, action, folder)
         state = self._writer.state
-        dont_ask = state.dont_ask and self._allow_dont_ask
-        attached = list(map(self._attachments.folder_of, state.attachment_ids))
-        scope = policy.Scope(folder, self._private, dont_ask, state.grants, attached)
-        return policy.concern(action, paths, scope)
+        access = "edit" if state.access == "guided" and state.is_plan_approved else state.access
+        is_edit = action.kind == "edit" and access == "edit"
+        scope = policy.Scope(
+            folder,
+            self._private,
+            dont_ask=state.dont_ask and self._allow_dont_ask,
+            grants=state.grants,
+            attached=list(map(self._attachments.folder_of, state.attachment_ids)),
+            access=access,
+            uncovered=await self._protection.why_uncovered(folder, paths) if is_edit else "",
+            publishing=state.publishing,
+        )
+        return policy.concern(action, paths, scope), paths
+
+    async def _cover(self, action: Action, folder: Path, paths: list[Path]) -> bool:
+        if not policy.changes_things(action):
+            return True
+        return await self._protection.cover(folder, paths, runs_code=action.kind != "edit")
+
+
+def _denial(kind: RequestKind, said: str) -> str:
+    """For the model."""
+    if kind != "plan":
+        return f"The user did not allow this.{f' They said: {said}' if said else ''}"
+    if said:
+        return f"The user wants the plan changed. Call propose_plan again with this: {said}"
+    return "The user rejected the plan. Change nothing, and end your turn."
 
 
 def _closed(waiting: _Waiting, outcome: Literal["cancelled", "expired"]) -> RequestClosed:

@@ -11,18 +11,26 @@ from paddock_jupyter.chats.state import ChatState
 from paddock_jupyter.engines.seam import Engine, Memory
 from paddock_jupyter.projects.catalog import Projects
 from paddock_jupyter.projects.scratch import ScratchFolders
-from paddock_jupyter.protocol import events
+from paddock_jupyter.protocol import commands, events
 from paddock_jupyter.protocol.errors import ConflictError
 from paddock_jupyter.protocol.resources import Tail
 from paddock_jupyter.turns import rules
 from paddock_jupyter.turns.pool import Pool
+from paddock_jupyter.turns.rewinds import Rewinds
 from paddock_jupyter.turns.runner import Runner
 
 
 class History:
     def __init__(
-        self, pool: Pool, log: ChatLog, projects: Projects, scratch: ScratchFolders, engine: Engine
+        self,
+        pool: Pool,
+        log: ChatLog,
+        projects: Projects,
+        scratch: ScratchFolders,
+        rewinds: Rewinds,
+        engine: Engine,
     ) -> None:
+        self._rewinds = rewinds
         self._pool = pool
         self._log = log
         self._projects = projects
@@ -33,9 +41,24 @@ class History:
         log = await self._log.events(chat_id)
         return await asyncio.to_thread(lambda: cuts.tail(log, cuts.to_revert_to(log, message_id)))
 
-    async def revert(self, chat_id: str, message_id: str) -> ChatState:
+    async def steps_after(self, chat_id: str, message_id: str) -> list[str]:
+        """Those whose files a revert to the message would restore."""
+        log = await self._log.events(chat_id)
+        cut = await asyncio.to_thread(cuts.to_revert_to, log, message_id)
+        return await asyncio.to_thread(cuts.steps_in_tail, log, cut)
+
+    async def revert(self, chat_id: str, command: commands.RevertChat) -> ChatState:
         async with self._idle(chat_id) as runner:
-            await runner.commit(*await self.cut(runner, message_id))
+            if command.rewind:
+                steps = await self.steps_after(chat_id, command.message_id)
+                await self._rewinds.rewind(runner, steps, command.rewind)
+            await runner.commit(*await self.cut(runner, command.message_id))
+            return runner.state
+
+    async def rewind(self, chat_id: str, step_id: str, choice: commands.Rewind) -> ChatState:
+        async with self._pool.locked(chat_id) as runner:
+            rules.check_between_turns(runner.state)
+            await self._rewinds.rewind(runner, [step_id], choice)
             return runner.state
 
     async def cut(self, runner: Runner, message_id: str) -> list[events.Event]:

@@ -15,7 +15,6 @@ from paddock_jupyter.engines.seam import (
     SessionSpec,
     Signal,
     ToolReply,
-    Verdict,
 )
 from paddock_jupyter.protocol.base import Failure
 from paddock_jupyter.turns.gate import Gate
@@ -82,8 +81,12 @@ class EngineLink:
         if not self._closed:
             self._inbox.put_nowait(signal)
 
-    async def judge(self, action: Action) -> Verdict:
-        return "deny" if self._closed else await self._gate.judge(action, self.spec.folder)
+    async def judge(self, action: Action) -> Answer | None:
+        return (
+            Answer(allowed=False)
+            if self._closed
+            else await self._gate.judge(action, self.spec.folder)
+        )
 
     async def ask(self, action: Action) -> Answer:
         await self.caught_up()

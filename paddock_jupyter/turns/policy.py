@@ -1,4 +1,4 @@
-"""The access policy: which tool calls run at once, and which ask first."""
+"""The access policy: which tool calls run at once, which ask first, and which are refused."""
 
 import os
 import re
@@ -10,7 +10,20 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from paddock_jupyter.engines.seam import Action
+from paddock_jupyter.protocol.base import Access, Publishing
 from paddock_jupyter.protocol.events import Grant
+from paddock_jupyter.turns import publishing
+
+_READ_ONLY = {
+    "plan": (
+        "This chat is in Plan, which only reads: no file changes, and no command or code runs. "
+        "Write what you would do in your reply. The user can then switch to Edit."
+    ),
+    "guided": (
+        "This chat is in Guided, which only reads until the user approves a plan. "
+        "Call propose_plan first."
+    ),
+}
 
 # Patterns for any one part of a path inside the chat's folder, in lower case.
 _RUNS_LATER = (
@@ -41,7 +54,8 @@ _SIMPLE_COMMAND = re.compile(r"([\w./-]+)(?: +([a-z][\w-]*)(?= |\Z))?(?: [^;&|<>
 class Scope:
     """`private` are the places that hold Paddock's data and the user's keys. No path has links.
 
-    `attached` are the folders of the files that the user gave to this chat.
+    `attached` are the folders of the files that the user gave to this chat. `access` is "edit"
+    once a plan is approved. `uncovered` says why a rewind could not undo the call's edit.
     """
 
     folder: Path
@@ -49,6 +63,9 @@ class Scope:
     dont_ask: bool
     grants: Collection[str]
     attached: Collection[Path] = ()
+    access: Access = "edit"
+    uncovered: str = ""
+    publishing: Publishing | None = None
 
 
 @dataclass(frozen=True)
@@ -57,6 +74,13 @@ class Concern:
 
     reason: str
     grant: Grant | None = None
+    is_refusal: bool = False
+
+
+def changes_things(action: Action) -> bool:
+    """A tool that is not known to only read counts."""
+    only_reads = action.kind in ("read", "search", "web", "question", "plan")
+    return not (only_reads or action.harmless)
 
 
 def reached_paths(action: Action, folder: Path) -> list[Path]:
@@ -80,7 +104,14 @@ def concern(action: Action, paths: Sequence[Path], scope: Scope) -> Concern | No
 def _concern(action: Action, paths: Sequence[Path], scope: Scope) -> Concern | None:
     if action.harmless:
         return None
+    is_held_back = changes_things(action) or action.uses_kernel
+    if scope.access != "edit" and is_held_back:
+        return Concern(_READ_ONLY[scope.access], is_refusal=True)
     match action.kind:
+        case "plan" if scope.access == "plan":
+            return Concern(_READ_ONLY["plan"], is_refusal=True)
+        case "command" if scope.publishing and publishing.covers(scope.publishing, action.target):
+            return None
         case "read" | "search" | "edit":
             return _file_concern(action, paths, scope)
         case "command":
@@ -88,10 +119,10 @@ def _concern(action: Action, paths: Sequence[Path], scope: Scope) -> Concern | N
             return None if scope.dont_ask else Concern("", grant)
         case "run":
             return _run_concern(action, paths, scope)
-        case "question":
+        case "question" | "plan":
             return Concern("")
         case "web":
-            host = urlsplit(action.target.replace("\\", "/")).netloc
+            host = urlsplit(action.target.replace("\\", "/")).netloc or "a web search"
             return Concern("", Grant(key=f"web:{host}", label=f"fetching from {host}"))
         case _:
             return Concern("", Grant(key=f"tool:{action.tool}", label=f"“{action.title}”"))
@@ -131,7 +162,7 @@ def _why_guarded(action: Action, path: Path, scope: Scope) -> str | None:
         return "This folder contains credentials or Paddock's own data."
     if action.kind == "edit" and _matches(parts, _RUNS_LATER):
         return "This file can make code run later."
-    return None
+    return scope.uncovered if action.kind == "edit" else None
 
 
 def _strictly_inside(path: Path, folder: Path) -> bool:

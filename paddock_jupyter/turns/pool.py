@@ -12,11 +12,10 @@ from paddock_jupyter.chats.log import ChatLog
 from paddock_jupyter.chats.writer import ChatWriter
 from paddock_jupyter.engines import processes
 from paddock_jupyter.engines.seam import Engine
-from paddock_jupyter.protocol.base import Failure, Outcome
+from paddock_jupyter.protocol.base import Failure
 from paddock_jupyter.protocol.errors import ConflictError, UnavailableError
 from paddock_jupyter.storage.layout import DataFolder
 from paddock_jupyter.storage.lease import Lease
-from paddock_jupyter.turns import boundaries
 from paddock_jupyter.turns.runner import Runner
 
 _TIDY_SECONDS = 0.5
@@ -138,18 +137,14 @@ class Pool:
             if stale_tag:
                 await asyncio.to_thread(processes.end_tagged, stale_tag)
             await asyncio.to_thread(lease.sign)
-            writer = await self._log.open_writer(chat_id)
-            failure = self._failures.get(chat_id)
-            outcome: Outcome = "failed" if failure else "interrupted"
-            if endings := boundaries.without_engine(writer.state, outcome, failure):
-                writer.skip_lost_numbers()
-                await writer.append(*endings)
+            runner = self._make_runner(await self._log.open_writer(chat_id), lease.tag)
+            await runner.recover(self._failures.get(chat_id))
             self._failures.pop(chat_id, None)
         except BaseException:
             await self._log.close_writer(chat_id)
             lease.release(clean=False)
             raise
-        chat = self._loaded[chat_id] = _Loaded(self._make_runner(writer, lease.tag), lease)
+        chat = self._loaded[chat_id] = _Loaded(runner, lease)
         if self._tidier is None or self._tidier.done():
             self._tidier = asyncio.create_task(self._tidy())
         return chat

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,6 +12,18 @@ from paddock_jupyter.chats.state import ChatState
 from paddock_jupyter.engines import seam
 from paddock_jupyter.protocol.base import Attachment, Focus
 from paddock_jupyter.turns import handoff
+
+_ACCESS = {
+    "plan": (
+        "This chat is in Plan. You can read and search, but not change files or run commands or "
+        "code. Answer with what you found and what you would do."
+    ),
+    "guided": (
+        "This chat is in Guided. You can only read and search until the user approves a plan. "
+        "If the task needs a change or a run, look around, then call propose_plan."
+    ),
+    "edit": "This chat is in Edit. You can change files and run code with no plan.",
+}
 
 
 @dataclass(frozen=True)
@@ -42,11 +55,13 @@ class Prompter:
 
     def prompt(self, order: Order, recap: handoff.Recap, folder: Path) -> seam.Prompt:
         files = (seam.AttachedFile(self._path_of(f), f.image_type) for f in order.attachments)
+        in_view = (self._described(focus, folder) for focus in order.focus)
         return seam.Prompt(
             turn_id=order.turn_id,
             text=order.text,
             recap=recap.text,
-            setting="\n".join(self._described(focus, folder) for focus in order.focus),
+            setting="\n".join([*_circumstances(order.before), *in_view]),
+            read_only=order.before.access != "edit",
             model=order.before.model,
             effort=order.before.effort,
             files=tuple(files),
@@ -64,3 +79,14 @@ class Prompter:
         if focus.selection:
             return f"{words}, and this selected:\n<selection>\n{focus.selection}\n</selection>"
         return f"{words}."
+
+
+def _circumstances(chat: ChatState) -> Iterator[str]:
+    if chat.was_restricted:
+        yield _ACCESS[chat.access]
+    if chat.rewound_paths:
+        yield (
+            "The user has since restored these files to an earlier state, so read them again "
+            "before you rely on them. Kernels keep their variables."
+        )
+        yield from chat.rewound_paths

@@ -37,14 +37,22 @@ def check_between_turns(state: ChatState) -> None:
         raise ConflictError("This chat is answering. Stop it, or wait for the turn to end.")
 
 
+def check_may_publish(state: ChatState) -> None:
+    check_between_turns(state)
+    if state.access == "plan":
+        raise ConflictError("This chat is in Plan, which runs no commands. Switch it to Edit.")
+
+
 def setting_changes(state: ChatState, wanted: commands.Settings) -> list[events.Event]:
     changes: list[events.Event] = []
     if wanted.model is not None and wanted.model != state.model:
         changes.append(events.ModelChanged(model=wanted.model))
     if wanted.effort is not None and wanted.effort != state.effort:
         changes.append(events.EffortChanged(effort=wanted.effort))
+    if wanted.access is not None and wanted.access != state.access:
+        changes.append(events.AccessChanged(access=wanted.access))
     if changes and state.open_turns:
-        raise ConflictError("The model and the effort can change only between turns.")
+        raise ConflictError("The model, the effort and the access can change only between turns.")
     if wanted.dont_ask is not None and wanted.dont_ask != state.dont_ask:
         changes.append(events.DontAskChanged(dont_ask=wanted.dont_ask))
     return changes

@@ -21,6 +21,7 @@ from paddock_jupyter.turns.gate import Gate
 from paddock_jupyter.turns.link import EngineLink
 from paddock_jupyter.turns.policy import CREDENTIALS
 from paddock_jupyter.turns.prompts import Order, Prompter
+from paddock_jupyter.turns.protection import Protection
 from paddock_jupyter.turns.toolbox import Toolbox
 
 _STOP_SECONDS = 4
@@ -40,6 +41,7 @@ class Runner:
         gate: Gate,
         tag: str,
         *,
+        protection: Protection,
         toolbox: Toolbox,
         attachments: Attachments,
         prompter: Prompter,
@@ -49,6 +51,7 @@ class Runner:
     ) -> None:
         self.writer = writer
         self.gate = gate
+        self.protection = protection
         self.lock = asyncio.Lock()
         # Why the chat cannot go on, such as a full disk. The pool then unloads it.
         self.broken: Failure | None = None
@@ -75,6 +78,14 @@ class Runner:
     @property
     def is_busy(self) -> bool:
         return self.state.status != "idle" or bool(self.state.background or self._tasks)
+
+    async def recover(self, failure: Failure | None) -> None:
+        """Ends whatever the chat's last owner left open."""
+        outcome: Outcome = "failed" if failure else "interrupted"
+        changed = await self.protection.recover()
+        if endings := [*changed, *boundaries.without_engine(self.state, outcome, failure)]:
+            self.writer.skip_lost_numbers()
+            await self.writer.append(*endings)
 
     async def warm(self, place: Workplace) -> EngineLink | None:
         async with self.lock:
@@ -111,10 +122,15 @@ class Runner:
         if self._stopping:
             await asyncio.shield(self._stopping)
 
-    async def distrust(self, folder: Path) -> None:
+    async def distrust(self, folder: Path, project_id: str) -> None:
         """End an engine that has the folder's own hooks and servers loaded."""
         async with self.lock:
-            if self._link and self._link.spec.trusted and self._link.spec.folder == folder:
+            spec = self._link.spec if self._link else None
+            if (
+                spec
+                and spec.trusted
+                and (spec.folder == folder or self.state.project_id == project_id)
+            ):
                 await self._drop_engine("stopped")
 
     async def close(self) -> None:
@@ -132,7 +148,7 @@ class Runner:
     async def _deliver(self, order: Order) -> None:
         """A Stop may take the turn back at any await here, until the prompt is on its way."""
         try:
-            place = await self._projects.workplace(self.state.id, self.state.project_id)
+            place = await self._projects.workplace(self.state)
             async with self.lock:
                 if self._undelivered != order.turn_id:
                     return
@@ -146,6 +162,8 @@ class Runner:
                     await self.writer.append(events.Marker(kind="memory_rebuilt"))
                 self._undelivered = None
             await session.prompt(self._prompter.prompt(order, recap, place.folder))
+            if order.before.access != "plan" and not order.compact:
+                self.protection.prepare(place.folder)
         except PaddockError as error:
             async with self.lock:
                 await self._finish(seam.TurnFinished(order.turn_id, "failed", _failure(error)))
@@ -206,11 +224,15 @@ class Runner:
             model=turn.model,
             billing=turn.billing,
         )
+        changed = await self.protection.close(
+            turn.turn_id, work_goes_on=bool(self.state.background)
+        )
         before, after = self.state, fold(self.state, ended)
         due = [item for item in after.queue if item.id not in after.held]
         goes_on = due and not after.open_turns
         # One write, so that the chat is never idle between a turn and the queue that follows it.
-        await self.commit(ended, *(boundaries.opening_from_queue(due) if goes_on else []))
+        following = boundaries.opening_from_queue(due) if goes_on else []
+        await self.commit(*changed, ended, *following)
         if after.completed_turns > before.completed_turns:
             self._on_completed(after)
         if turn.failure and turn.failure.cause == "sign_in":
@@ -243,7 +265,10 @@ class Runner:
         await self._close_link()
         if self.gate.shut:
             outcome, failure = "stopped", None
-        await self.writer.append(*boundaries.without_engine(self.state, outcome, failure))
+        turns = self.state.open_turns
+        changed = await self.protection.close(turns[-1]) if turns else []
+        await self.protection.abandon()
+        await self.writer.append(*changed, *boundaries.without_engine(self.state, outcome, failure))
 
     async def _close_link(self) -> None:
         link, self._link = self._link, None

@@ -8,7 +8,7 @@ from paddock_jupyter.chats.state import ChatState
 from paddock_jupyter.engines.seam import Engine, EngineError
 from paddock_jupyter.projects.catalog import Projects
 from paddock_jupyter.protocol import commands, events
-from paddock_jupyter.protocol.base import Attachment
+from paddock_jupyter.protocol.base import Attachment, Publishing
 from paddock_jupyter.protocol.errors import ConflictError, NotFoundError, TooLargeError
 from paddock_jupyter.protocol.resources import Project, QueuedMessage, ServerOptions, SlashCommand
 from paddock_jupyter.turns import boundaries, rules
@@ -39,7 +39,9 @@ class Turns:
         self._options = options
         self._spent_before_beginning: dict[str, list[events.Usage]] = {}
 
-    async def send(self, chat_id: str, message: commands.SendMessage) -> ChatState:
+    async def send(
+        self, chat_id: str, message: commands.SendMessage, publishing: Publishing | None = None
+    ) -> ChatState:
         rules.check_size(message.text, self._options)
         rules.check_settings(message, self._options)
         files = await self._attachments.for_message(message.attachments)
@@ -53,7 +55,10 @@ class Turns:
                     return runner.state
                 rules.check_in_use(runner.state)
                 cut = await self._history.cut(runner, message.replaces) if message.replaces else []
-                await runner.commit(*cut, *self._accept(runner.state, message, files))
+                if publishing:
+                    rules.check_may_publish(runner.state)
+                accepted = await self._accept(runner.state, message, files, publishing)
+                await runner.commit(*cut, *accepted)
                 return runner.state
 
     async def count_usage(self, chat_id: str, usage: events.Usage) -> None:
@@ -116,7 +121,7 @@ class Turns:
         if command.trusted is False:
             place = await self._projects.workplace_at(project.path)
             for runner in self._pool.runners():
-                await runner.distrust(place.folder)
+                await runner.distrust(place.folder, project.id)
         return project
 
     async def warm(self, chat_id: str, path: str | None) -> list[SlashCommand]:
@@ -134,21 +139,29 @@ class Turns:
 
     async def _check_runnable(self, state: ChatState, project_id: str | None) -> None:
         rules.check_in_use(state)
-        if state.exists:
-            if project_id not in (None, state.project_id):
-                raise ConflictError("project_id: this chat belongs elsewhere, and stays there.")
-            project_id = state.project_id
-        await self._projects.workplace(state.id, project_id)
+        if state.exists and project_id not in (None, state.project_id):
+            raise ConflictError("project_id: this chat belongs elsewhere, and stays there.")
+        await self._projects.workplace(state, project_id)
         await self._engine.check()
 
-    def _accept(
-        self, state: ChatState, message: commands.SendMessage, files: list[Attachment]
+    async def _accept(
+        self,
+        state: ChatState,
+        message: commands.SendMessage,
+        files: list[Attachment],
+        publishing: Publishing | None,
     ) -> list[events.Event]:
         focus = [message.focus] if message.focus else []
         content = QueuedMessage(id=message.id, text=message.text, attachments=files, focus=focus)
-        opening = boundaries.opening(content)
+        opening = boundaries.opening(content, publishing)
         if not state.exists:
-            return [_created(message), *self._spent_before_beginning.pop(state.id, []), *opening]
+            created = _created(message)
+            if message.branch:
+                place = await self._projects.workplace(state, message.project_id)
+                created.worktree = await self._projects.add_worktree(place, message.branch)
+            return [created, *self._spent_before_beginning.pop(state.id, []), *opening]
+        if message.branch not in (None, state.worktree and state.worktree.branch):
+            raise ConflictError("branch: only a new chat can get a worktree.")
         changes = rules.setting_changes(state, message)
         if not state.open_turns:
             return [*changes, *opening]

@@ -13,12 +13,14 @@ from paddock_jupyter.chats.state import ChatState
 from paddock_jupyter.engines.seam import Engine
 from paddock_jupyter.notebooks.workbench import Workbench
 from paddock_jupyter.projects.catalog import Projects
+from paddock_jupyter.projects.checkpoints.service import Checkpoints
 from paddock_jupyter.protocol.errors import NotFoundError
 from paddock_jupyter.protocol.resources import Chat, ServerOptions
 from paddock_jupyter.tools.marks import Marks
 from paddock_jupyter.turns.forks import Forks
 from paddock_jupyter.turns.history import History
 from paddock_jupyter.turns.housekeeping import Housekeeping
+from paddock_jupyter.turns.rewinds import Rewinds
 from paddock_jupyter.turns.service import Turns
 
 
@@ -32,6 +34,8 @@ class Backend:
     projects: Projects
     turns: Turns
     history: History
+    checkpoints: Checkpoints
+    rewinds: Rewinds
     forks: Forks
     housekeeping: Housekeeping
     asides: Asides

@@ -40,7 +40,8 @@ async def change_chat(backend: Backend, request: Request) -> Model:
 
 
 async def delete_chat(backend: Backend, request: Request) -> Model:
-    await backend.housekeeping.delete(request.chat_id)
+    discard = request.choice("worktree", "keep", "discard") == "discard"
+    await backend.housekeeping.delete(request.chat_id, discard_worktree=discard)
     return Model()
 
 
@@ -84,8 +85,7 @@ async def fork(backend: Backend, request: Request) -> Model:
 
 
 async def revert(backend: Backend, request: Request) -> Model:
-    message_id = commands.RevertChat.parse(request.body).message_id
-    return await backend.history.revert(request.chat_id, message_id)
+    return await backend.history.revert(request.chat_id, commands.RevertChat.parse(request.body))
 
 
 async def clear(backend: Backend, request: Request) -> Model:

@@ -170,6 +170,8 @@ class UploadHandler(RouteHandler):
         try:
             (await self._backend()).attachments.check_size(size)
         except PaddockError as error:
+            # Tornado hangs up, since the rest is not read. The client must not use the link again.
+            self.set_header("Connection", "close")
             self._refuse(error)
 
     def _body(self) -> bytes:

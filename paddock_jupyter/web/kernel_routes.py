@@ -23,7 +23,7 @@ async def place(backend: Backend, request: Request) -> Model:
             folder = PurePosixPath(notebook).parent if notebook else await _own(backend, kernel)
             path = await _home_of(backend, folder)
         project_id = (await backend.projects.open(path, trusted=None)).id
-    workplace = await backend.projects.workplace(chat.id, project_id)
+    workplace = await backend.projects.workplace(chat, project_id)
     return resources.KernelPlace(
         project_id=project_id, folder=str(workplace.folder), notebook=notebook, seq=chat.seq
     )

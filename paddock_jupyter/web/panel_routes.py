@@ -32,7 +32,7 @@ async def files(backend: Backend, request: Request) -> str:
 async def locate(backend: Backend, request: Request) -> Model:
     names = commands.LocateFiles.parse(request.body).names
     state = await backend.log.get(request.chat_id)
-    place = await backend.projects.workplace(state.id, state.project_id)
+    place = await backend.projects.workplace(state)
     paths = await asyncio.to_thread(backend.projects.locate, place, names)
     return resources.LocatedFiles(paths=paths)
 
@@ -70,7 +70,7 @@ async def mark_read(backend: Backend, request: Request) -> Model:
 
 async def terminal_command(backend: Backend, request: Request) -> Model:
     state = await backend.log.get(request.chat_id)
-    place = await backend.projects.workplace(state.id, state.project_id)
+    place = await backend.projects.workplace(state)
     return resources.PlainText(
         text=await backend.engine.terminal_command(state.memory, place.folder)
     )

@@ -7,6 +7,7 @@ from paddock_jupyter.chats.state import ChatState
 from paddock_jupyter.protocol import commands
 from paddock_jupyter.protocol.base import Model
 from paddock_jupyter.protocol.errors import BadInputError, NotFoundError, TooLargeError
+from paddock_jupyter.web import change_routes as changes
 from paddock_jupyter.web import chat_routes as public
 from paddock_jupyter.web import kernel_routes as kernel
 from paddock_jupyter.web import panel_routes as panel
@@ -42,6 +43,8 @@ ROUTES: dict[tuple[str, str], Route] = {
     ("POST", "chats/{chat}/reset"): public.reset,
     ("POST", "chats/{chat}/promote"): public.promote,
     ("GET", "chats/{chat}/export"): public.export_chat,
+    ("GET", "chats/{chat}/turns/{turn}/rewind"): changes.rewind_plan,
+    ("POST", "chats/{chat}/turns/{turn}/rewind"): changes.rewind,
     ("GET", "search"): public.search,
     ("POST", "attachments"): public.upload,
     ("GET", "attachments/{attachment}"): public.download,
@@ -57,6 +60,15 @@ ROUTES: dict[tuple[str, str], Route] = {
     ("POST", "panel/chats/{chat}/restore"): panel.restore_tail,
     ("POST", "panel/chats/{chat}/read"): panel.mark_read,
     ("GET", "panel/chats/{chat}/terminal"): panel.terminal_command,
+    ("GET", "panel/chats/{chat}/tail/{message}/files"): changes.revert_plan,
+    ("GET", "panel/chats/{chat}/turns/{turn}/changes"): changes.turn_changes,
+    ("GET", "panel/chats/{chat}/turns/{turn}/diff"): changes.turn_diff,
+    ("GET", "panel/chats/{chat}/review"): changes.review,
+    ("GET", "panel/chats/{chat}/review/diff"): changes.review_diff,
+    ("POST", "panel/chats/{chat}/review/discard"): changes.discard,
+    ("GET", "panel/chats/{chat}/pull-request"): changes.pull_request_plan,
+    ("POST", "panel/chats/{chat}/pull-request"): changes.publish,
+    ("GET", "panel/chats/{chat}/worktree"): changes.worktree_state,
     # With a kernel's key. It cannot answer an approval or reach the list of chats.
     ("POST", "kernel/place"): kernel.place,
     ("POST", "kernel/chats/{chat}/messages"): public.send_message,

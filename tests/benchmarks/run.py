@@ -11,6 +11,7 @@ from pathlib import Path
 from statistics import median
 from uuid import uuid4
 
+import checkpoints
 import in_notebooks
 import scale
 
@@ -30,6 +31,7 @@ AT_SCALE = {
     "trivial-cell": in_notebooks.trivial_cell,
     "outline": in_notebooks.outline,
     "flood": in_notebooks.flood,
+    "checkpoints": checkpoints.checkpoints,
 }
 
 LOADED_JAVASCRIPT = """performance.getEntriesByType('resource')

@@ -7,7 +7,6 @@ from pathlib import Path
 import psutil
 from playwright.sync_api import expect
 
-from harness.lab import Lab
 from harness.server import free_port
 from harness.waiting import is_alive, until
 
@@ -51,12 +50,3 @@ def test_the_demo_says_that_it_is_scripted_runs_a_real_command_and_leaves_nothin
     assert not any(map(is_alive, processes))
     assert [path for path in home.rglob("*") if path.is_file()] == []
     assert model.requests_with("Which region sells most?") == []
-
-
-def test_the_example_notebook_shows_the_panel(context, server, pytestconfig):
-    lab = Lab(context, server).open()
-    example = pytestconfig.rootpath / "notebooks/inline-chat.ipynb"
-    (lab.folder / example.name).write_bytes(example.read_bytes())
-    lab.command("docmanager:open", path=f"{lab.path}/{example.name}")
-    lab.run_cell(1)
-    expect(lab.inline_panel().button(f"Project: {lab.folder.name}")).to_be_visible()

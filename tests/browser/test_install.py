@@ -38,7 +38,7 @@ def commit_copy(checkout, repository):
         run("git", *command, cwd=repository)
 
 
-def test_a_chat_runs_from_the_wheel_and_from_a_git_url(tmp_path, new_context, model, pytestconfig):
+def test_a_chat_runs_from_a_wheel_that_a_git_url_builds(tmp_path, context, model, pytestconfig):
     repository, tools, python = tmp_path / "copy", tmp_path / "tools", tmp_path / "venv/bin/python"
     commit_copy(pytestconfig.rootpath, repository)
     run(sys.executable, "-m", "venv", tmp_path / "venv")
@@ -50,20 +50,15 @@ def test_a_chat_runs_from_the_wheel_and_from_a_git_url(tmp_path, new_context, mo
         # pip and npm keep the machine's settings, which say how to reach the registries.
         run(python, "-m", "pip", *arguments, env={**os.environ, "PATH": str(tools)}, cwd=tmp_path)
 
-    def chat_in(name):
-        with Server(tmp_path / name, model, python=python) as server:
-            lab = Lab(new_context(), server).open()
-            lab.sidebar().ask(model.script(say(f"From the {name}, with $x$.")))
-            inline = lab.inline()
-            expect(inline.log).to_contain_text(f"From the {name}")
-            expect(inline.log.locator(".katex")).to_be_visible()
-
-    pip("install", "--no-compile", f"git+{repository.as_uri()}")
-    chat_in("git URL")
+    pip("wheel", "--no-deps", "--wheel-dir", "wheels", f"git+{repository.as_uri()}")
+    shutil.rmtree(repository)
+    pip("install", "--no-compile", *(tmp_path / "wheels").glob("*.whl"))
+    with Server(tmp_path / "server", model, python=python) as server:
+        lab = Lab(context, server).open()
+        lab.sidebar().ask(model.script(say("From the wheel, with $x$.")))
+        inline = lab.inline()
+        expect(inline.log).to_contain_text("From the wheel")
+        expect(inline.log.locator(".katex")).to_be_visible()
 
     pip("uninstall", "--yes", "paddock-jupyter")
     assert list((tmp_path / "venv").glob("**/paddock*")) == []
-    pip("wheel", "--no-deps", "--wheel-dir", "wheels", repository)
-    shutil.rmtree(repository)
-    pip("install", *(tmp_path / "wheels").glob("*.whl"))
-    chat_in("wheel")

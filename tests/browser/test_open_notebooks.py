@@ -257,3 +257,4 @@ def test_beside_jupyter_collaboration(context, start_server):
     notebook = OpenNotebook(context, agent)
     notebook.shows("a mine", "print(6 * 7)", "closed")
     expect(notebook.cells.nth(1).locator(".jp-OutputArea-output")).to_have_text(["42"])
+    agent.server.kill()  # with a save pending, collaboration keeps the process from exiting

@@ -8,7 +8,6 @@ def test_the_same_folder_gives_the_same_project_however_it_is_spelled(server):
         project = server.json("POST", "projects", {"path": path})
         assert (project["id"], project["path"]) == (project_id, "Été 100% -x/sub")
     assert project in server.json("GET", "projects")["projects"]
-    assert server.json("POST", "projects", {"path": "."})["path"] == ""
 
 
 def test_only_the_projects_own_files_are_located(server, chat):
@@ -25,6 +24,7 @@ def test_a_server_shows_the_projects_under_its_own_root(start_server):
     for chat in (inside, outside, scratch):
         chat.ask("hello")
     narrow = start_server(f"--ServerApp.root_dir={inside.folder}")
+    assert narrow.json("POST", "projects", {"path": "."})["path"] == ""
     assert [project["path"] for project in narrow.json("GET", "projects")["projects"]] == [""]
     assert {chat["id"] for chat in narrow.json("GET", "chats")["chats"]} == {inside.id, scratch.id}
     assert Chat(narrow, outside.id).try_send("hello").status_code == 404

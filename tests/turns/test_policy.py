@@ -3,6 +3,7 @@ from pathlib import Path
 import pytest
 
 from paddock_jupyter.engines.claude.tool_calls import action
+from paddock_jupyter.protocol.base import Publishing
 from paddock_jupyter.turns.policy import Scope, concern, reached_paths
 
 
@@ -119,3 +120,45 @@ def test_allowing_one_guarded_path_does_not_cover_another_that_the_call_may_mean
     grant = judge(folder, "Write", {"file_path": ".mcp.json"}).grant
     assert not judge(folder, "Write", {"file_path": ".mcp.json"}, grants=[grant.key])
     assert judge(folder, "Write", {"file_path": "out/../.mcp.json"}, grants=[grant.key])
+
+
+@pytest.mark.parametrize("access", ["plan", "guided"])
+@pytest.mark.parametrize(
+    ("tool", "verdict"),
+    [
+        *((tool, "refused") for tool in ("Write", "NotebookEdit", "Bash", "mcp__db__drop", "New")),
+        *((tool, "asks") for tool in ("WebFetch", "WebSearch", "AskUserQuestion")),
+        *((tool, "runs") for tool in ("Read", "Grep", "Agent", "TaskCreate")),
+    ],
+)
+def test_read_only_access_overrules_grants_and_dont_ask(folder, access, tool, verdict):
+    wanted = action("call", tool, {"file_path": "a", "command": "ls", "url": "https://a.b"}, folder)
+    scope = Scope(folder, (), True, ["program:ls", f"tool:{tool}"], access=access)
+    found = concern(wanted, reached_paths(wanted, folder), scope)
+    assert ("runs" if not found else "refused" if found.is_refusal else "asks") == verdict
+
+
+@pytest.mark.parametrize(
+    ("command", "covered"),
+    [
+        ("git add -A -- ':/' ':!*.ipynb_checkpoints/*'", True),
+        ("git commit -m 'Fix `mean`; $5\n\nMore'", True),
+        ("git push -u origin fix", True),
+        ('gh pr create --draft --title "A (b)" --body x', True),
+        ("git push -u origin main", False),
+        ("git push --force origin fix", False),
+        ("git add -f .env", False),
+        ("git commit --amend -m x", False),
+        ('git commit -m "$(cat .env)"', False),
+        ("git status; rm -r data", False),
+        ("git status\nrm -r data", False),
+        ("git diff --output=a", False),
+        ("git diff /etc/hosts a", False),
+        ("gh pr create --draft --repo other/repo", False),
+        ("gh pr merge", False),
+    ],
+)
+def test_what_confirming_a_pull_request_covers(command, covered):
+    scope = Scope(Path("/p"), (), False, (), publishing=Publishing(remote="origin", branch="fix"))
+    wanted = action("call", "Bash", {"command": command}, Path("/p"))
+    assert (concern(wanted, [], scope) is None) == covered

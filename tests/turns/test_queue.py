@@ -22,8 +22,8 @@ def test_the_queue_goes_as_one_message_and_the_chat_is_never_idle_between(model,
     chat.send("queued alpha", id=first)
     chat.send("queued alpha", id=first)
     assert chat.send("queued\nbeta", id=second)["queue"] == [
-        {"id": first, "text": "queued alpha", "attachments": []},
-        {"id": second, "text": "queued\nbeta", "attachments": []},
+        {"id": first, "text": "queued alpha", "attachments": [], "focus": []},
+        {"id": second, "text": "queued\nbeta", "attachments": [], "focus": []},
     ]
     pause.set()
     events = chat.settle()
@@ -39,7 +39,7 @@ def test_items_can_be_edited_and_removed_until_they_go(server, chat, pause):
     chat.send("never mind", id=removed)
     server.json("PATCH", f"{chat.path}/queue/{kept}", {"text": "polished"})
     assert server.json("DELETE", f"{chat.path}/queue/{removed}")["queue"] == [
-        {"id": kept, "text": "polished", "attachments": []}
+        {"id": kept, "text": "polished", "attachments": [], "focus": []}
     ]
     pause.set()
     assert sent(chat.settle())[1:] == ["polished"]

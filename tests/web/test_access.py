@@ -10,7 +10,7 @@ from harness.chat import new_id
 from harness.scripts import run, say
 from paddock_jupyter.web.routes import ROUTES
 
-IDS = {"chat": new_id(), "message": new_id(), "request": new_id(), "attachment": new_id()}
+IDS = {name: new_id() for name in ("chat", "message", "request", "attachment", "turn")}
 FIRST_MESSAGE = new_id()
 
 # In an order in which each succeeds.
@@ -53,11 +53,19 @@ TABLE = [
 ]
 
 
+# These need a repository or a checkpoint, and succeed in the tests of those.
+ABOUT_FILES = [
+    (method, path, None)
+    for (method, path), route in ROUTES.items()
+    if route.__module__.endswith("change_routes")
+]
 KERNEL_ROUTES = {(method, path) for method, path in ROUTES if path.startswith("kernel/")}
 
 
 def test_the_table_has_every_route():
-    assert {(method, path) for method, path, _ in TABLE} == set(ROUTES) - KERNEL_ROUTES
+    assert {(method, path) for method, path, _ in TABLE + ABOUT_FILES} == set(
+        ROUTES
+    ) - KERNEL_ROUTES
 
 
 async def test_a_kernels_routes_take_only_its_key(fetch, jp_auth_header, assert_untouched):
@@ -121,7 +129,7 @@ async def test_denied(who, fetch, connect, log_in, jp_auth_header, jp_serverapp,
         "no execute": jp_auth_header,
     }[who]
     jp_serverapp.authorizer.may_execute = who != "no execute"
-    for method, path, body in TABLE:
+    for method, path, body in TABLE + ABOUT_FILES:
         response = await fetch(method, path.format(**IDS), body, headers)
         assert response.code == 403, (method, path, response.body)
     for socket in ("panel/socket", "panel/notebooks"):

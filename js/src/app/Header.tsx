@@ -1,5 +1,6 @@
 import { useEffect, useMemo, useRef } from "react";
 import { ChatMenu } from "../features/history/ChatMenu";
+import { ReviewButton } from "../features/review/ReviewButton";
 import { isUnread } from "../state/attention";
 import { folderName } from "../state/folders";
 import { useChatField, useChatId, useFolder, usePanel, useServer, useView } from "../state/hooks";
@@ -16,14 +17,16 @@ const LABELS = {
 export function Header() {
   const { view } = usePanel();
   const title = useChatField("title");
-  const folder = useFolder();
+  const branch = useChatField("worktree")?.branch;
+  const place = [branch, folderName(useFolder())].filter(Boolean).join(" · ");
   return (
     <div className={css.header}>
       <DrawerButton />
       <div className={css.titles}>
         <h2 title={title}>{title ?? "New chat"}</h2>
-        {title && <span>{folderName(folder)}</span>}
+        {title && <span title={place}>{place}</span>}
       </div>
+      <ReviewButton />
       <IconButton icon="plus" label="New chat" onClick={() => startChat(view)} />
       {title && <ChatMenu />}
     </div>

@@ -5,8 +5,14 @@ import { DropZone } from "../features/composer/DropZone";
 import { HistoryDialog } from "../features/history/Dialogs";
 import { Meter } from "../features/meter/Meter";
 import { EngineNotice } from "../features/notices/EngineNotice";
-import { ConnectionNotice, DemoBanner, ErrorNotice } from "../features/notices/Notices";
+import {
+  ConnectionNotice,
+  DemoBanner,
+  ErrorNotice,
+  WaitingNotice,
+} from "../features/notices/Notices";
 import { TrustNotice } from "../features/project/TrustNotice";
+import { Sheet } from "../features/review/Sheet";
 import { Thread } from "../features/transcript/Thread";
 import { sendErrand } from "../state/errands";
 import { useChatId, useHasBegun, usePanel, useServer, useView } from "../state/hooks";
@@ -25,6 +31,7 @@ export function Panel() {
   const isLoaded = useServer((state) => state.options !== null);
   const drawerOpen = useView((state) => state.drawerOpen);
   const isDeleted = useServer((state) => chatId in state.deleted);
+  const sheet = useView((state) => state.sheet);
   const hasErrand = useView((state) => state.errand !== null);
   const conversation = useRef<HTMLDivElement>(null);
 
@@ -56,9 +63,10 @@ export function Panel() {
       </ListColumn>
       <div ref={conversation} className={css.conversation}>
         <DemoBanner />
-        {hasBegun ? <Thread key={chatId} /> : <Welcome />}
+        {sheet ? <Sheet sheet={sheet} /> : hasBegun ? <Thread key={chatId} /> : <Welcome />}
         <div className={css.foot}>
           <div className={css.notices}>
+            {sheet && <WaitingNotice />}
             <ConnectionNotice />
             <EngineNotice />
             <TrustNotice />

@@ -1,4 +1,5 @@
 import { ProjectPicker } from "../features/project/ProjectPicker";
+import { WorktreeChoice } from "../features/project/WorktreeChoice";
 import { useFolder, useServer, useView } from "../state/hooks";
 import { Card, Detail } from "../ui/Card";
 import css from "./paddockApp.module.css";
@@ -7,6 +8,7 @@ import css from "./paddockApp.module.css";
 export function Welcome() {
   const linked = useView((view) => view.source === "linked");
   const isScratch = useFolder() === null;
+  const hasGit = useServer((state) => state.options?.has_git);
   if (useServer((state) => state.options === null)) return <div className={css.welcome} />;
   return (
     <div className={css.welcome} role="log" aria-label="Transcript">
@@ -15,11 +17,15 @@ export function Welcome() {
       )}
       <h3>What shall we work on?</h3>
       <ProjectPicker />
+      <WorktreeChoice />
       <Detail>
         {isScratch
-          ? "Claude works in an empty folder of its own, and asks before it runs a command."
-          : "Claude reads and edits this folder's files, and asks before it runs a command."}{" "}
-        It keeps working if you close this page.
+          ? "The agent works in an empty folder of its own."
+          : "The agent works on this folder's files."}{" "}
+        It keeps working if you close this page.{" "}
+        {hasGit
+          ? "You can rewind what it changes."
+          : "Nothing can be rewound, since git is not installed, so edits ask first."}
       </Detail>
     </div>
   );

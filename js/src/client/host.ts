@@ -24,6 +24,10 @@ export interface Host {
   watchFocus?(changed: () => void, signal: AbortSignal): void;
   /** In the notebook that `focus` gives, below its active cell. */
   insertCell?(source: string, language: string): void;
+  /** For when a file was saved, renamed or deleted in Lab. Ends when `signal` aborts. */
+  watchFiles?(changed: () => void, signal: AbortSignal): void;
+  /** Loads these files again where they are open and saved, and closes those that are gone. */
+  reloadFiles?(paths: string[]): void;
   openPath?(path: string): Promise<void>;
   openTerminal?(command: string): Promise<void>;
   openTab?(chatId: string): void;

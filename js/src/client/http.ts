@@ -61,7 +61,12 @@ function query(values: Record<string, string | number | null>): string {
 export const api = {
   openProject: (body: wire.OpenProject) => call<wire.Project>("POST", "projects", body),
   send: (chat: string, body: wire.SendMessage) =>
-    call<wire.Chat>("POST", `chats/${chat}/messages`, body),
+    call<wire.Chat>(
+      "POST",
+      `chats/${chat}/messages`,
+      body,
+      body.branch ? COPY_TIMEOUT_MS : TIMEOUT_MS,
+    ),
   change: (chat: string, body: wire.ChangeChat) => call<wire.Chat>("PATCH", `chats/${chat}`, body),
   stop: (chat: string) => call<wire.Chat>("POST", `chats/${chat}/stop`),
   answer: (chat: string, request: string, body: wire.AnswerRequest) =>
@@ -71,11 +76,12 @@ export const api = {
     call<wire.Chat>("PATCH", `chats/${chat}/queue/${message}`, body),
   removeQueued: (chat: string, message: string) =>
     call<wire.Chat>("DELETE", `chats/${chat}/queue/${message}`),
-  remove: (chat: string) => call("DELETE", `chats/${chat}`),
+  remove: (chat: string, worktree: "keep" | "discard") =>
+    call("DELETE", `chats/${chat}${query({ worktree })}`, undefined, COPY_TIMEOUT_MS),
   fork: (chat: string, body: wire.ForkChat) =>
     call<wire.Chat>("POST", `chats/${chat}/fork`, body, COPY_TIMEOUT_MS),
   revert: (chat: string, body: wire.RevertChat) =>
-    call<wire.Chat>("POST", `chats/${chat}/revert`, body),
+    call<wire.Chat>("POST", `chats/${chat}/revert`, body, COPY_TIMEOUT_MS),
   clear: (chat: string) => call<wire.Chat>("POST", `chats/${chat}/clear`),
   compact: (chat: string, body: wire.CompactChat = {}) =>
     call<wire.Chat>("POST", `chats/${chat}/compact`, body),
@@ -107,6 +113,35 @@ export const api = {
   terminalCommand: (chat: string) => call<wire.PlainText>("GET", `panel/chats/${chat}/terminal`),
   locate: (chat: string, body: wire.LocateFiles) =>
     call<wire.LocatedFiles>("POST", `panel/chats/${chat}/locate`, body),
+};
+
+function slowly<Reply>(method: string, path: string, body?: object): Promise<Reply> {
+  return call<Reply>(method, path, body, COPY_TIMEOUT_MS);
+}
+
+/** `path` is the folder of a chat that has not begun. */
+export const changesApi = {
+  rewindPlan: (chat: string, turn: string) =>
+    slowly<wire.RewindPlan>("GET", `chats/${chat}/turns/${turn}/rewind`),
+  rewind: (chat: string, turn: string, body: wire.Rewind) =>
+    slowly<wire.Chat>("POST", `chats/${chat}/turns/${turn}/rewind`, body),
+  revertPlan: (chat: string, message: string) =>
+    slowly<wire.RewindPlan>("GET", `panel/chats/${chat}/tail/${message}/files`),
+  ofTurn: (chat: string, turn: string) =>
+    slowly<wire.ChangeList>("GET", `panel/chats/${chat}/turns/${turn}/changes`),
+  turnDiff: (chat: string, turn: string, file: string) =>
+    slowly<wire.FileDiff>("GET", `panel/chats/${chat}/turns/${turn}/diff${query({ file })}`),
+  review: (chat: string, path: string | null) =>
+    slowly<wire.Review>("GET", `panel/chats/${chat}/review${query({ path })}`),
+  reviewDiff: (chat: string, path: string | null, file: string) =>
+    slowly<wire.FileDiff>("GET", `panel/chats/${chat}/review/diff${query({ path, file })}`),
+  discard: (chat: string, path: string | null, body: wire.Discard) =>
+    slowly("POST", `panel/chats/${chat}/review/discard${query({ path })}`, body),
+  pullRequestPlan: (chat: string, path: string | null) =>
+    slowly<wire.PullRequestPlan>("GET", `panel/chats/${chat}/pull-request${query({ path })}`),
+  publish: (chat: string, body: wire.Publish) =>
+    slowly<wire.Chat>("POST", `panel/chats/${chat}/pull-request`, body),
+  worktree: (chat: string) => slowly<wire.WorktreeState>("GET", `panel/chats/${chat}/worktree`),
 };
 
 export function messageOf(error: unknown): string {

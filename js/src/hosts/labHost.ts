@@ -54,6 +54,24 @@ export function labHost(
       const command = type === "directory" ? "filebrowser:go-to-path" : "docmanager:open";
       await commands.execute(command, { path });
     },
+    watchFiles(changed, signal) {
+      serviceManager.contents.fileChanged.connect(changed);
+      signal.addEventListener("abort", () =>
+        serviceManager.contents.fileChanged.disconnect(changed),
+      );
+    },
+    reloadFiles(paths) {
+      for (const widget of shell.widgets("main") as Iterable<Partial<IDocumentWidget>>) {
+        const { context } = widget;
+        if (!context || context.model.dirty || !paths.includes(context.localPath)) continue;
+        serviceManager.contents.get(context.path, { content: false }).then(
+          // The server tells an open notebook itself, which then keeps its undo history.
+          ({ type }) => (type === "notebook" ? undefined : context.revert()),
+          (error) => error.response?.status === 404 && widget.close?.(),
+        );
+      }
+      void browser?.model.refresh();
+    },
     watchDrops: (...parts) => watchDrops(serviceManager.contents, ...parts),
     notify(message, chatId, needsUser) {
       const open = { label: "Open", callback: () => void commands.execute(OPEN, { chatId }) };

@@ -1,5 +1,12 @@
 // Generated from paddock_jupyter/protocol by scripts/generate_types.py. Do not edit.
 
+export interface AccessChanged {
+  seq: number;
+  at: number;
+  type: "access_changed";
+  access: "plan" | "guided" | "edit";
+}
+
 export interface AgentsWork {
   type: "work";
   path: string;
@@ -28,13 +35,29 @@ export interface Attachment {
   image_type: string | null;
 }
 
+export interface CellDiff {
+  note: string;
+  lines: Array<DiffLine>;
+  before: Shown | null;
+  after: Shown | null;
+  number: number;
+  cell_id: string | null;
+  status: "added" | "modified" | "deleted" | "renamed";
+}
+
 export interface ChangeChat {
+  access?: "plan" | "guided" | "edit" | null;
   model?: string | null;
   effort?: "low" | "medium" | "high" | "max" | null;
   dont_ask?: boolean | null;
   title?: string | null;
   starred?: boolean | null;
   archived?: boolean | null;
+}
+
+export interface ChangeList {
+  files: Array<ChangedFile>;
+  count: number;
 }
 
 export interface ChangeNotebook {
@@ -45,6 +68,12 @@ export interface ChangeNotebook {
   change: InsertCell | EditCell | MoveCell | DeleteCell | SetOutputs;
 }
 
+export interface ChangedFile {
+  path: string;
+  status: "added" | "modified" | "deleted" | "renamed";
+  old_path: string | null;
+}
+
 export interface Chat {
   id: string;
   seq: number;
@@ -53,8 +82,9 @@ export interface Chat {
   first_message: string;
   project_id: string | null;
   parent_id: string | null;
+  worktree: Worktree | null;
   engine: "claude";
-  access: "edit";
+  access: "plan" | "guided" | "edit";
   model: string | null;
   effort: "low" | "medium" | "high" | "max" | null;
   dont_ask: boolean;
@@ -86,10 +116,11 @@ export interface ChatCreated {
   type: "chat_created";
   project_id: string | null;
   engine: "claude";
-  access: "edit";
+  access: "plan" | "guided" | "edit";
   model: string | null;
   effort: "low" | "medium" | "high" | "max" | null;
   dont_ask: boolean;
+  worktree: Worktree | null;
 }
 
 export interface ChatDeleted {
@@ -148,6 +179,16 @@ export interface DeleteCell {
   expected: string;
 }
 
+export interface DiffLine {
+  mark: "+" | "-" | " " | "@";
+  number: number;
+  text: string;
+}
+
+export interface Discard {
+  file: string;
+}
+
 export interface DontAskChanged {
   seq: number;
   at: number;
@@ -204,9 +245,26 @@ export interface Failure {
   remedy: string;
 }
 
+export interface FileDiff {
+  note: string;
+  lines: Array<DiffLine>;
+  before: Shown | null;
+  after: Shown | null;
+  cells: Array<CellDiff>;
+}
+
 export interface FileList {
   paths: string;
   is_cut: boolean;
+}
+
+export interface FilesChanged {
+  seq: number;
+  at: number;
+  type: "files_changed";
+  turn_id: string;
+  count: number;
+  paths: Array<string>;
 }
 
 export interface Focus {
@@ -279,6 +337,12 @@ export interface Latest {
   chat_id: string;
   after: number;
   events: Array<ChatEvent>;
+}
+
+export interface LeftOut {
+  path: string;
+  reason: string;
+  has_changed: boolean;
 }
 
 export interface LocateFiles {
@@ -366,7 +430,7 @@ export interface Page {
 
 export interface PendingRequest {
   id: string;
-  kind: "approval" | "question";
+  kind: "approval" | "question" | "plan";
 }
 
 export interface PlainText {
@@ -389,6 +453,29 @@ export interface Promoted {
   at: number;
   type: "promoted";
   project_id: string;
+}
+
+export interface Publish {
+  id: string;
+  branch: string;
+  project_id?: string | null;
+}
+
+export interface Publishing {
+  remote: string;
+  branch: string;
+}
+
+export interface PullRequestPlan {
+  missing: Array<string>;
+  remote: string;
+  address: string;
+  branch: string | null;
+  base: string;
+  files: Array<string>;
+  file_count: number;
+  commits: Array<string>;
+  commit_count: number;
 }
 
 export interface Question {
@@ -438,12 +525,18 @@ export interface RequestOpened {
   at: number;
   type: "request_opened";
   request_id: string;
-  kind: "approval" | "question";
+  kind: "approval" | "question" | "plan";
   call_id: string;
   reason: string;
   grant: Grant | null;
   questions: Array<Question>;
   code: Array<string>;
+}
+
+export interface Restoration {
+  path: string;
+  action: "restore" | "delete" | "bring back";
+  doubt: string;
 }
 
 export interface RestoreTail {
@@ -467,6 +560,7 @@ export interface Retrying {
 
 export interface RevertChat {
   message_id: string;
+  rewind?: Rewind | null;
 }
 
 export interface Reverted {
@@ -480,6 +574,34 @@ export interface Reverted {
   messages: number;
   tool_calls: number;
   context: Context | null;
+}
+
+export interface Review {
+  files: Array<ChangedFile>;
+  count: number;
+  is_repository: boolean;
+  branch: string | null;
+}
+
+export interface Rewind {
+  overwrite?: Array<string>;
+  keep?: Array<string>;
+}
+
+export interface RewindPlan {
+  files: Array<Restoration>;
+  left_out: Array<LeftOut>;
+}
+
+export interface Rewound {
+  seq: number;
+  at: number;
+  type: "rewound";
+  id: string;
+  undone: Array<string>;
+  count: number;
+  paths: Array<string>;
+  is_complete: boolean;
 }
 
 export interface SaveNotebook {
@@ -503,6 +625,7 @@ export interface SearchHits {
 }
 
 export interface SendMessage {
+  access?: "plan" | "guided" | "edit" | null;
   model?: string | null;
   effort?: "low" | "medium" | "high" | "max" | null;
   dont_ask?: boolean | null;
@@ -512,13 +635,15 @@ export interface SendMessage {
   focus?: Focus | null;
   replaces?: string | null;
   project_id?: string | null;
-  access?: "edit" | null;
+  branch?: string | null;
   engine?: "claude" | null;
 }
 
 export interface ServerOptions {
   demo: boolean;
   allow_dont_ask: boolean;
+  has_git: boolean;
+  root: string;
   max_message_bytes: number;
   max_attachments: number;
   max_attachment_bytes: number;
@@ -530,6 +655,11 @@ export interface SetOutputs {
   outputs: Array<Record<string, unknown>>;
   execution_count: number | null;
   running: boolean;
+}
+
+export interface Shown {
+  text: string;
+  pictures: Array<string>;
 }
 
 export interface SlashCommand {
@@ -620,7 +750,7 @@ export interface ToolCall {
   call_id: string;
   parent_call_id: string | null;
   name: string;
-  kind: "read" | "search" | "edit" | "command" | "run" | "web" | "agent" | "todo" | "question" | "other";
+  kind: "read" | "search" | "edit" | "command" | "run" | "web" | "agent" | "todo" | "question" | "plan" | "other";
   title: string;
   subject: string;
   description: string;
@@ -660,6 +790,13 @@ export interface TurnStarted {
   origin: "user" | "engine" | "compaction";
 }
 
+export interface Unprotected {
+  seq: number;
+  at: number;
+  type: "unprotected";
+  reason: string;
+}
+
 export interface Usage {
   seq: number;
   at: number;
@@ -677,6 +814,7 @@ export interface UserMessage {
   text: string;
   attachments: Array<Attachment>;
   focus: Array<Focus>;
+  publishing: Publishing | null;
 }
 
 export interface WarmChat {
@@ -695,8 +833,21 @@ export interface Withdrawn {
   message_id: string;
 }
 
+export interface Worktree {
+  branch: string;
+  top: string;
+  folder: string;
+}
+
+export interface WorktreeState {
+  files: number;
+  commits: number;
+  is_shared: boolean;
+}
+
 export type ChatEvent =
   | ChatCreated
+  | AccessChanged
   | ModelChanged
   | EffortChanged
   | DontAskChanged
@@ -718,6 +869,9 @@ export type ChatEvent =
   | ContextMeasured
   | Usage
   | Marker
+  | Unprotected
+  | FilesChanged
+  | Rewound
   | ContextCleared
   | Reverted
   | Forked

@@ -1,5 +1,5 @@
 // Messages that buttons in a notebook send.
-import { holds, homeOf } from "./folders";
+import { holds, homeOf, workFolder } from "./folders";
 import { send } from "./outbox";
 import { server } from "./server";
 import { startChat, type View } from "./view";
@@ -9,9 +9,9 @@ export function sendErrand(view: View): void {
   const { errand, chatId } = view.getState();
   if (!errand) return;
   view.setState({ errand: null });
-  const { chats, projects } = server.getState();
+  const { chats, projects, options } = server.getState();
   const chat = chats[chatId];
-  const home = projects[chat?.project_id ?? ""]?.path;
+  const home = workFolder(chat, projects, options?.root);
   const message = { ...errand, files: [], typed: true };
   if (home !== undefined && !chat?.retired && holds(home, errand.focus.path)) {
     send({ ...message, chatId, beginning: null });

@@ -7,11 +7,11 @@ import type { Chat } from "../protocol/generated";
 import { useNow } from "../ui/useNow";
 import { type Command, reporting, run } from "./commands";
 import { UNBEGUN } from "./drafts";
-import { homeOf } from "./folders";
-import { type Outgoing, outbox, outgoing } from "./outbox";
+import { homeOf, workFolder } from "./folders";
+import { type Outgoing, outbox, outgoing, send } from "./outbox";
 import { type ServerState, server, transcriptOf } from "./server";
 import type { Transcript } from "./transcript";
-import type { View, ViewState } from "./view";
+import { freeChatId, type View, type ViewState } from "./view";
 
 export interface Panel extends MountOptions {
   view: View;
@@ -125,4 +125,31 @@ export function useDraftKey(): string {
 /** The server's time, redrawn every so often. */
 export function useServerTime(everyMs: number): number {
   return useNow(everyMs) + useServer((state) => state.clockOffset);
+}
+
+/** Sends a message to the panel's chat, which begins with it if need be. */
+export function useSend(): (message: Omit<Outgoing, "id" | "chatId" | "beginning">) => void {
+  const { view } = usePanel();
+  const folder = useFolder();
+  const hasBegun = useHasBegun();
+  return (message) => {
+    const { chatId, settings, branch } = view.getState();
+    const beginning = chatId in server.getState().chats ? null : { folder, settings, branch };
+    send({ ...message, chatId: hasBegun ? chatId : freeChatId(view), beginning });
+    // The folder is now chosen, whatever the user looks at while the message is on its way.
+    view.setState({ error: null, pickedFolder: folder });
+  };
+}
+
+/** Has Lab show files of the chat's folder as they now are on the disk. */
+export function useReloadFiles(): (paths: string[]) => void {
+  const { host } = usePanel();
+  const chatId = useChatId();
+  const planned = useFolder();
+  return (paths) => {
+    const { chats, projects, options } = server.getState();
+    const folder = chatId in chats ? workFolder(chats[chatId], projects, options?.root) : planned;
+    if (typeof folder === "string")
+      host.reloadFiles?.(paths.map((path) => (folder ? `${folder}/${path}` : path)));
+  };
 }

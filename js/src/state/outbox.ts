@@ -11,9 +11,10 @@ import { checkEngine, noteChat, noteProject, server, transcriptOf } from "./serv
 export interface Beginning {
   folder: string | null;
   settings: NewChatSettings;
+  branch?: string | null;
 }
 
-export type NewChatSettings = Pick<ChangeChat, "model" | "effort" | "dont_ask">;
+export type NewChatSettings = Pick<ChangeChat, "access" | "model" | "effort" | "dont_ask">;
 
 export interface Outgoing {
   chatId: string;
@@ -123,6 +124,7 @@ async function post(message: Outgoing): Promise<void> {
   if (engine?.problem) throw new Error(engine.problem.message);
   const settings = beginning && {
     project_id: beginning.folder === null ? null : await projectAt(beginning.folder),
+    branch: beginning.branch,
     ...beginning.settings,
   };
   const attachments = files.map((file) => file.id);
@@ -131,7 +133,7 @@ async function post(message: Outgoing): Promise<void> {
   noteChat(chat);
 }
 
-async function projectAt(path: string): Promise<string> {
+export async function projectAt(path: string): Promise<string> {
   const known = Object.values(server.getState().projects).find((project) => project.path === path);
   const project = known ?? (await api.openProject({ path }));
   noteProject(project);

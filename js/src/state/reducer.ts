@@ -72,7 +72,15 @@ function apply(transcript: Transcript, event: wire.ChatEvent): void {
       if (event.window) transcript.windows[event.model] = event.window;
       if (turn) measure(turn, event);
       break;
+    case "unprotected":
+      if (turn) turn.unprotected = event.reason;
+      break;
+    case "files_changed":
+      if (turn) turn.changedFiles = event.count;
+      break;
     case "marker":
+    case "access_changed":
+    case "rewound":
     case "model_changed":
     case "effort_changed":
     case "dont_ask_changed":
@@ -119,6 +127,8 @@ function startTurn(transcript: Transcript, event: wire.TurnStarted): void {
     firstContext: null,
     lastContext: null,
     items: [],
+    unprotected: null,
+    changedFiles: 0,
     retry: null,
     ending: null,
     costUsd: 0,
@@ -291,7 +301,7 @@ function closeRequest(transcript: Transcript, closed: wire.RequestClosed): void 
   if (call?.status === "awaiting") call.status = STATUS_AFTER[closed.outcome];
   const work = liveWork(turn);
   if (work && transcript.pending.length === 0) work.runningSince = closed.at;
-  if (opened.kind === "question" || closed.outcome === "expired") {
+  if (opened.kind !== "approval" || closed.outcome === "expired") {
     addItem(turn, { kind: "request", id: opened.request_id, opened, closed }, closed.at);
     turn.activeAt = closed.at;
   }

@@ -46,6 +46,8 @@ export interface Marker {
   id: string;
   event:
     | wire.Marker
+    | wire.AccessChanged
+    | wire.Rewound
     | wire.ModelChanged
     | wire.EffortChanged
     | wire.DontAskChanged
@@ -56,7 +58,7 @@ export interface Marker {
     | wire.Retired;
 }
 
-/** A question or an expired approval. Other closed requests show on their tool call. */
+/** A question, a plan or an expired approval. Other closed requests show on their tool call. */
 export interface ClosedRequest {
   kind: "request";
   id: string;
@@ -76,6 +78,9 @@ export interface Turn {
   firstContext: wire.ContextMeasured | null;
   lastContext: wire.ContextMeasured | null;
   items: Item[];
+  /** Why its changes cannot be rewound, if they cannot. */
+  unprotected: string | null;
+  changedFiles: number;
   retry: wire.Retrying | null;
   ending: wire.TurnEnded | null;
   costUsd: number;

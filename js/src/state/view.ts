@@ -9,7 +9,11 @@ import type { NewChatSettings } from "./outbox";
 
 export type Question =
   | { kind: "revert"; messageId: string; isOwn: boolean }
+  | { kind: "rewind"; stepId: string; isUndo?: boolean }
   | { kind: "clear" | "reset" | "promote" | "terminal" };
+
+/** What is shown in the transcript's place. */
+export type Sheet = { kind: "changes"; turnId: string } | { kind: "review" };
 
 export interface ViewState {
   /** Chosen before the chat begins, so that its engine can be warmed. */
@@ -23,6 +27,9 @@ export interface ViewState {
   target: { messageId: string; seq: number } | null;
   /** What the open dialog asks. */
   question: Question | null;
+  sheet: Sheet | null;
+  /** For a chat that has not begun: the branch of the worktree that it should get. */
+  branch: string | null;
   foldersInView: string[];
   /** The notebook in the user's view. The next message carries it, unless it is dismissed. */
   focus: Focus | null;
@@ -38,14 +45,15 @@ export interface ViewState {
 
 export type View = StoreApi<ViewState>;
 
-/** What begins anew with each chat. The model and the effort are the browser's last choice. */
+/** What begins anew with each chat. The model, effort and access are the browser's last choice. */
 function fresh() {
   const settings: NewChatSettings = {
     model: inBrowser.get("model"),
     effort: inBrowser.get("effort"),
+    access: inBrowser.get("access"),
     dont_ask: false,
   };
-  const nothing = { target: null, question: null, error: null };
+  const nothing = { target: null, question: null, sheet: null, branch: null, error: null };
   return { ...nothing, settings, pickedFolder: undefined, drawerOpen: false };
 }
 

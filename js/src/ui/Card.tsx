@@ -12,12 +12,34 @@ export function Actions({ children }: { children: ReactNode }) {
   return <div className={css.actions}>{children}</div>;
 }
 
+/** Unlike `Actions`, it stays on one line. */
+export function Row({ children }: { children: ReactNode }) {
+  return <div className={css.row}>{children}</div>;
+}
+
 export function Detail({ children }: { children: ReactNode }) {
   return <div className={css.detail}>{children}</div>;
 }
 
 export function TextField(props: ComponentProps<"input">) {
   return <input type="text" className={css.field} {...props} />;
+}
+
+export function Checkbox(props: {
+  checked: boolean;
+  change(checked: boolean): void;
+  children: ReactNode;
+}) {
+  return (
+    <label className={css.check}>
+      <input
+        type="checkbox"
+        checked={props.checked}
+        onChange={(event) => props.change(event.target.checked)}
+      />
+      <span>{props.children}</span>
+    </label>
+  );
 }
 
 /** Text exactly as it is, which scrolls when it is long. */

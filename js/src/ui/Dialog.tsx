@@ -24,7 +24,7 @@ export function Dialog({ title, action, final, ready = true, act, closed, childr
 
   useEffect(() => {
     dialog.current?.showModal();
-    dialog.current?.querySelector<HTMLElement>("input, [data-first=true]")?.focus();
+    dialog.current?.querySelector<HTMLElement>("input[type=text], [data-first=true]")?.focus();
   }, []);
 
   const close = () => dialog.current?.close();

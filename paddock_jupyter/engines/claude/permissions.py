@@ -25,6 +25,9 @@ from paddock_jupyter.engines.claude.calls import Calls
 from paddock_jupyter.engines.claude.tool_calls import action
 from paddock_jupyter.engines.seam import Action, Listener, SessionSpec
 
+# The first change waits for its checkpoint, which in a large new folder takes minutes.
+_HOOK_SECONDS = 3600
+
 
 class Permissions:
     def __init__(self, spec: SessionSpec, calls: Calls, listener: Listener) -> None:
@@ -34,7 +37,7 @@ class Permissions:
         self._listener = listener
 
     def guard(self, options: ClaudeAgentOptions) -> ClaudeAgentOptions:
-        hook = HookMatcher(hooks=[self._before_tool], on_failure="block")
+        hook = HookMatcher(hooks=[self._before_tool], on_failure="block", timeout=_HOOK_SECONDS)
         return replace(options, hooks={"PreToolUse": [hook]}, can_use_tool=self._can_use_tool)
 
     async def _before_tool(
@@ -43,12 +46,15 @@ class Permissions:
         assert call["hook_event_name"] == "PreToolUse"
         self._cwd = Path(call["cwd"])
         wanted = self._action(call["tool_use_id"], call["tool_name"], call["tool_input"])
-        verdict = await self._listener.judge(wanted)
+        answer = await self._listener.judge(wanted)
         output: PreToolUseHookSpecificOutput = {
             "hookEventName": "PreToolUse",
-            "permissionDecision": verdict,
+            "permissionDecision": "ask" if not answer else "allow" if answer.allowed else "deny",
         }
-        if verdict == "allow" and wanted.tool == "Grep":
+        if answer and not answer.allowed:
+            self._calls.refuse(wanted.call_id)
+            output["permissionDecisionReason"] = answer.reason
+        elif answer and wanted.tool == "Grep":
             output["updatedInput"] = self._without_secrets(call["tool_input"])
         return {"hookSpecificOutput": output}
 
@@ -67,8 +73,7 @@ class Permissions:
         answer = await self._listener.ask(wanted)
         if not answer.allowed:
             self._calls.refuse(call_id)
-            why = f" They said: {answer.reason}" if answer.reason else ""
-            return PermissionResultDeny(message=f"The user did not allow this.{why}")
+            return PermissionResultDeny(message=answer.reason)
         if wanted.questions:
             asked = [question.text for question in wanted.questions]
             arguments = {**arguments, "answers": dict(zip(asked, answer.answers, strict=True))}

@@ -82,6 +82,7 @@ class ClaudeSession:
         self._billing: Billing | None = None
         self._model: str | None = None
         self._effort: Effort | None = None
+        self._is_read_only = False
         self._commands = Commands({})
         self._tasks: list[asyncio.Task[None]] = []
         self._interruption: asyncio.Task[None] | None = None
@@ -145,6 +146,11 @@ class ClaudeSession:
             settings = {"effortLevel": prompt.effort}
             await self._process.control("apply_flag_settings", settings=settings)
             self._effort = prompt.effort
+        if prompt.read_only != self._is_read_only:
+            # The commands that a skill's text embeds run without a tool call to judge.
+            switch = {"disableSkillShellExecution": prompt.read_only}
+            await self._process.control("apply_flag_settings", settings=switch)
+            self._is_read_only = prompt.read_only
 
     async def _read(self) -> None:
         """The one reader, also between turns, since Claude Code starts some by itself."""

@@ -27,7 +27,7 @@ _TOOLS = {
     "Write": _Tool("edit", "Write", "file_path"),
     "NotebookEdit": _Tool("edit", "Edit notebook", "notebook_path"),
     "WebFetch": _Tool("web", "Fetch", "url"),
-    "WebSearch": _Tool("other", "Search the web", "query"),
+    "WebSearch": _Tool("web", "Search the web", "query"),
     "AskUserQuestion": _Tool("question", "Ask you"),
     # Each call that a sub-agent makes is judged by itself.
     "Agent": _Tool("agent", "Sub-agent", "description", harmless=True),
@@ -71,6 +71,8 @@ def action(call_id: str, name: str, arguments: Mapping[str, Any], cwd: Path) -> 
         target = str(_glob_reach(start, target) if name == "Glob" else start)
     elif tool.kind in ("read", "edit"):
         target = str(_path(cwd, target))
+    elif name == "WebSearch":
+        target = ""
     questions = _questions(arguments) if tool.kind == "question" else []
     # An isolated sub-agent gets a git branch and worktree, made with no tool call to judge.
     harmless = tool.harmless and not arguments.get("isolation")

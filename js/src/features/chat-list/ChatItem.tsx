@@ -123,6 +123,15 @@ export function ChatItem({ row, place, now, remove }: Props) {
           </span>
           <Count row={row} />
           <span className={css.resting}>
+            {chat.worktree && (
+              <span
+                role="img"
+                aria-label={`Branch ${chat.worktree.branch}`}
+                title={chat.worktree.branch}
+              >
+                <Icon name="branch" />
+              </span>
+            )}
             {chat.starred && <Icon name="star" />}
             <span id={activityId} data-attention={hasUnsent || chat.status === "waiting"}>
               {hasUnsent ? "not sent" : activity}

@@ -100,7 +100,9 @@ function comparable(text: string): string {
 const searchableTexts = new WeakMap<Chat, string>();
 
 function searchableText(chat: Chat): string {
-  const text = searchableTexts.get(chat) ?? comparable(`${chat.title}\n${chat.first_message}`);
+  const text =
+    searchableTexts.get(chat) ??
+    comparable([chat.title, chat.first_message, chat.worktree?.branch].join("\n"));
   searchableTexts.set(chat, text);
   return text;
 }

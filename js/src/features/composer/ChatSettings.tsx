@@ -17,6 +17,11 @@ import css from "./paddockComposer.module.css";
 
 const DEFAULT_MODEL = "default";
 const EFFORTS = { low: "Low", medium: "Medium", high: "High", max: "Max" };
+const ACCESS = {
+  plan: { label: "Plan", detail: "Only reads. No file changes, and no code runs" },
+  guided: { label: "Guided", detail: "Changes nothing until you approve its plan" },
+  edit: { label: "Edit", detail: "Changes files and cells at once, and asks before it runs code" },
+};
 
 /** A setting of the chat or, until it has begun, of the view. */
 function useSetting<Name extends keyof NewChatSettings>(name: Name) {
@@ -85,11 +90,32 @@ export function EffortPicker() {
   );
 }
 
+export function AccessPicker() {
+  const [chosen, change] = useSetting("access");
+  const choose = (access: keyof typeof ACCESS) => {
+    inBrowser.set("access", access);
+    change(access);
+  };
+  return (
+    <Picker
+      name="Access"
+      value={ACCESS[chosen ?? "edit"].label}
+      selected={chosen ?? "edit"}
+      disabled={!useIsSettled()}
+      options={(["plan", "guided", "edit"] as const).map((id) => ({
+        id,
+        ...ACCESS[id],
+        choose: () => choose(id),
+      }))}
+    />
+  );
+}
+
 export function DontAskSwitch() {
   const [isOn, change] = useSetting("dont_ask");
   if (!useServer((state) => state.options?.allow_dont_ask)) return null;
   return (
-    <span title="Let this chat run commands without asking. They run with your full rights.">
+    <span title="Let this chat run commands and cells without asking. They run with your full rights.">
       <Switch className={css.switch} isSelected={isOn ?? false} onChange={change}>
         <span className={css.track} />
         Don't ask

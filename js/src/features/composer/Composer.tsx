@@ -5,7 +5,7 @@ import { hurry } from "../../state/outbox";
 import { Button, IconButton } from "../../ui/Button";
 import { counted } from "../../ui/format";
 import { AttachButton, DraftFiles } from "./Attachments";
-import { DontAskSwitch, EffortPicker, ModelPicker } from "./ChatSettings";
+import { AccessPicker, DontAskSwitch, EffortPicker, ModelPicker } from "./ChatSettings";
 import { EditBar } from "./EditBar";
 import { EnhanceButton, EnhancedBar } from "./Enhance";
 import { MessageBox } from "./MessageBox";
@@ -42,6 +42,7 @@ export function Composer({ status }: { status: ReactNode }) {
           <EnhanceButton />
           <ModelPicker />
           <EffortPicker />
+          <AccessPicker />
           <DontAskSwitch />
           <div className={css.send}>
             {running && canSend ? <Button onClick={submit}>Queue</Button> : <Estimate />}

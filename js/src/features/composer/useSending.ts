@@ -1,26 +1,24 @@
 import { useStore } from "zustand";
-import { closeDraft, draftOf, restoreDraft } from "../../state/drafts";
+import { closeDraft, draftOf, restoreDraft, UNBEGUN } from "../../state/drafts";
 import {
   useChatField,
-  useChatId,
   useDraftKey,
-  useFolder,
   useHasBegun,
   useIsRunning,
   usePanel,
+  useSend,
   useServer,
+  useView,
 } from "../../state/hooks";
-import { send } from "../../state/outbox";
-import { type ServerState, server } from "../../state/server";
+import type { ServerState } from "../../state/server";
 import { uploads } from "../../state/uploads";
-import { freeChatId, requestFocus } from "../../state/view";
+import { requestFocus } from "../../state/view";
 import { ownCommand } from "./ownCommands";
 import { useDraft } from "./useDraft";
 
 export function useSending() {
   const { view } = usePanel();
-  const chatId = useChatId();
-  const folder = useFolder();
+  const send = useSend();
   const hasBegun = useHasBegun();
   const draftKey = useDraftKey();
   const blocker = useBlocker();
@@ -31,13 +29,10 @@ export function useSending() {
     const { text, files, edit } = draftOf(draftKey);
     const own = files.length === 0 && !edit && ownCommand(text);
     if (!own) {
-      const { settings, focus, isFocusDismissed } = view.getState();
-      const beginning = chatId in server.getState().chats ? null : { folder, settings };
-      const message = { text, files, replaces: edit?.messageId, beginning, typed: true };
-      const to = hasBegun ? chatId : freeChatId(view);
-      send({ ...message, chatId: to, focus: isFocusDismissed ? null : focus });
-      // The folder is now chosen, whatever the user looks at while the message is on its way.
-      view.setState({ error: null, pickedFolder: folder, isFocusDismissed: false });
+      const { focus, isFocusDismissed } = view.getState();
+      const message = { text, files, replaces: edit?.messageId, typed: true };
+      send({ ...message, focus: isFocusDismissed ? null : focus });
+      view.setState({ isFocusDismissed: false, sheet: null });
     } else if (hasBegun) {
       void own(view).then((worked) => worked || restoreDraft(draftKey, text));
     } else {
@@ -57,6 +52,8 @@ function useBlocker(): string | null {
   const isUploading = useStore(uploads, ({ all }) => all.some((one) => one.draftKey === draftKey));
   const isEditing = useDraft((draft) => draft.edit !== undefined);
   const running = useIsRunning();
+  const lacksBranch = useView((view) => view.branch?.trim() === "") && draftKey === UNBEGUN;
+  if (lacksBranch) return "Name the worktree's branch first.";
   if (isRetired) return "This chat was reset. Fork it, or start a new one.";
   if (isEditing && running) return "An edit can be sent when the turn has ended.";
   return ofServer ?? (isUploading ? "Waiting for the attachments…" : null);

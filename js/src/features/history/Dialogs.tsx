@@ -1,13 +1,15 @@
 import { useId, useState } from "react";
-import { api } from "../../client/http";
+import { api, changesApi } from "../../client/http";
+import type { Rewind } from "../../protocol/generated";
 import { run } from "../../state/commands";
 import { useChat, useChatId, useFolder, usePanel, useServer, useView } from "../../state/hooks";
 import { requestFocus, startChat } from "../../state/view";
-import { Detail, TextField, Verbatim } from "../../ui/Card";
+import { Checkbox, Detail, TextField, Verbatim } from "../../ui/Card";
 import { copyText } from "../../ui/clipboard";
 import { Dialog } from "../../ui/Dialog";
 import { sideEffects, tailSize } from "../../ui/format";
 import { useLoaded } from "../../ui/useLoaded";
+import { RewindDialog, RewindFiles, useRewinding } from "./Rewinding";
 
 interface Props {
   closed(): void;
@@ -24,6 +26,8 @@ export function HistoryDialog() {
   switch (question?.kind) {
     case "revert":
       return <Revert {...question} closed={closed} />;
+    case "rewind":
+      return <RewindDialog {...question} closed={closed} />;
     case "clear":
       return <Clear closed={closed} />;
     case "reset":
@@ -40,7 +44,11 @@ export function HistoryDialog() {
 function Revert({ messageId, isOwn, closed }: Props & { messageId: string; isOwn: boolean }) {
   const chatId = useChatId();
   const tail = useLoaded(`${messageId}/${useChat()?.seq}`, () => api.tail(chatId, messageId));
-  const revert = () => run(chatId, () => api.revert(chatId, { message_id: messageId }));
+  const [restores, setRestores] = useState(false);
+  const rewinding = useRewinding(messageId, () => changesApi.revertPlan(chatId, messageId));
+  const send = (rewind?: Rewind) =>
+    run(chatId, () => api.revert(chatId, { message_id: messageId, rewind }));
+  const revert = () => (restores ? rewinding.carryOut(send) : send());
   return (
     <Dialog
       title="Revert to here?"
@@ -54,7 +62,15 @@ function Revert({ messageId, isOwn, closed }: Props & { messageId: string; isOwn
           ? `${tailSize(tail.value)} will go${isOwn ? ", this one of yours included" : ""}, and the agent forgets them.`
           : (tail.error?.message ?? "Counting what would go…")}
       </p>
-      <p>Files stay as they are. You can bring back what goes as a chat of its own.</p>
+      <p>
+        {!restores && "Files stay as they are. "}You can bring back what goes as a chat of its own.
+      </p>
+      {(restores || !!rewinding.plan?.files.length) && (
+        <Checkbox checked={restores} change={setRestores}>
+          Also restore the files that those turns changed
+        </Checkbox>
+      )}
+      {restores && <RewindFiles {...rewinding} />}
       <SideEffects undoesClear={tail.value?.undoes_clear} />
     </Dialog>
   );
@@ -80,9 +96,9 @@ function Reset({ closed }: Props) {
   const chatId = useChatId();
   const folder = useFolder();
   const reset = async () => {
-    const { model, effort } = await run(chatId, api.reset);
+    const { access, model, effort } = await run(chatId, api.reset);
     startChat(view, folder);
-    view.setState({ settings: { model, effort, dont_ask: false } });
+    view.setState({ settings: { access, model, effort, dont_ask: false } });
   };
   return (
     <Dialog title="Reset this chat?" action="Reset" final act={reset} closed={closed}>

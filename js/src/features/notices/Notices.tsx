@@ -1,7 +1,7 @@
 import { useStore } from "zustand";
-import { useChatId, usePanel, useServer, useView } from "../../state/hooks";
+import { useChatField, useChatId, usePanel, useServer, useView } from "../../state/hooks";
 import { dismissFailure, outbox } from "../../state/outbox";
-import { IconButton } from "../../ui/Button";
+import { Button, IconButton } from "../../ui/Button";
 import { Card } from "../../ui/Card";
 import css from "./paddockNotices.module.css";
 
@@ -48,6 +48,19 @@ export function ErrorNotice() {
         <span>{unsent ? `Not sent. ${unsent}` : error}</span>
         <IconButton icon="cross" label="Dismiss" onClick={dismiss} />
       </div>
+    </Card>
+  );
+}
+
+/** While something else stands in the transcript's place. */
+export function WaitingNotice() {
+  const { view } = usePanel();
+  if (useChatField("status") !== "waiting") return null;
+  return (
+    <Card tone="attention">
+      <Button look="link" onClick={() => view.setState({ sheet: null })}>
+        The agent needs you. Back to the chat
+      </Button>
     </Card>
   );
 }

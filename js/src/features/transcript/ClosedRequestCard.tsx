@@ -1,6 +1,7 @@
 import type { ClosedRequest } from "../../state/transcript";
 import { Card, Detail } from "../../ui/Card";
 import { CallPreview } from "./CallPreview";
+import { PlanText } from "./PlanCard";
 
 const UNANSWERED = {
   denied: "Skipped",
@@ -9,6 +10,14 @@ const UNANSWERED = {
 };
 
 export function ClosedRequestCard({ request: { opened, closed } }: { request: ClosedRequest }) {
+  if (opened.kind === "plan") {
+    return (
+      <Card>
+        <PlanText request={opened} />
+        <Detail>{verdictOn(closed)}</Detail>
+      </Card>
+    );
+  }
   return (
     <Card>
       {opened.kind === "approval" && <CallPreview request={opened} />}
@@ -21,4 +30,10 @@ export function ClosedRequestCard({ request: { opened, closed } }: { request: Cl
       {closed.outcome !== "allowed" && <Detail>{UNANSWERED[closed.outcome]}</Detail>}
     </Card>
   );
+}
+
+function verdictOn({ outcome, reason }: ClosedRequest["closed"]): string {
+  if (outcome === "allowed") return "Approved";
+  if (outcome !== "denied") return UNANSWERED[outcome];
+  return reason ? `You asked for a change: ${reason}` : "Rejected";
 }

@@ -1,12 +1,12 @@
 import { api } from "../../client/http";
-import type { Reverted } from "../../protocol/generated";
+import type { Reverted, Rewound } from "../../protocol/generated";
 import { openCopy } from "../../state/commands";
 import { folderName } from "../../state/folders";
-import { useChatId, usePanel, useServer } from "../../state/hooks";
+import { useChatId, useIsRunning, usePanel, useServer } from "../../state/hooks";
 import type { ServerState } from "../../state/server";
 import type { Marker } from "../../state/transcript";
 import { Button } from "../../ui/Button";
-import { tailSize } from "../../ui/format";
+import { counted, tailSize } from "../../ui/format";
 import css from "./paddockThread.module.css";
 
 const KINDS = {
@@ -21,6 +21,7 @@ export function MarkerLine({ marker: { event } }: { marker: Marker }) {
       <div>
         <div>{words}</div>
         {event.type === "reverted" && <BringBack event={event} />}
+        {event.type === "rewound" && <AfterRewind event={event} />}
       </div>
     </div>
   );
@@ -34,6 +35,10 @@ function wordsFor(event: Marker["event"], { engine, chats, projects }: ServerSta
       const model = engine?.models.find(({ id }) => id === event.model);
       return `Model changed to ${model?.name ?? event.model}`;
     }
+    case "access_changed":
+      return `Access changed to ${event.access[0]?.toUpperCase()}${event.access.slice(1)}`;
+    case "rewound":
+      return `${event.is_complete ? "Rewound" : "A rewind was cut off after"} ${counted(event.count, "file")}`;
     case "effort_changed":
       return `Effort changed to ${event.effort}`;
     case "dont_ask_changed":
@@ -60,5 +65,27 @@ function BringBack({ event: { seq } }: { event: Reverted }) {
     <Button look="link" onClick={() => openCopy(view, chatId, () => api.restore(chatId, { seq }))}>
       Bring back as a chat
     </Button>
+  );
+}
+
+function AfterRewind({ event: { id, undone, is_complete } }: { event: Rewound }) {
+  const { view } = usePanel();
+  const running = useIsRunning();
+  const button = (label: string, stepId: string, isUndo: boolean) => (
+    <Button
+      look="link"
+      disabled={running}
+      onClick={() => view.setState({ question: { kind: "rewind", stepId, isUndo } })}
+    >
+      {label}
+    </Button>
+  );
+  // A revert's rewind of several turns is finished by reverting again.
+  const unfinished = !is_complete && undone.length === 1 && undone[0];
+  return (
+    <div className={css.markerActions}>
+      {unfinished && button("Finish the rewind", unfinished, false)}
+      {button("Undo the rewind", id, true)}
+    </div>
   );
 }

@@ -16,10 +16,13 @@ import { ApprovalCard } from "./ApprovalCard";
 import { Bubble } from "./Bubble";
 import { Entries } from "./Entries";
 import { OlderTurns } from "./OlderTurns";
+import { PlanCard } from "./PlanCard";
 import css from "./paddockThread.module.css";
 import { QuestionCard } from "./QuestionCard";
 import { useFiles } from "./useFiles";
 import { useTarget } from "./useTarget";
+
+const CARDS = { approval: ApprovalCard, question: QuestionCard, plan: PlanCard };
 
 export function Thread() {
   const { scroller, content, following, follow, leave } = useFollow();
@@ -75,7 +78,7 @@ export function Thread() {
 function PendingRequests() {
   const pending = useTranscript((transcript) => transcript.pending);
   return pending.map((request) => {
-    const Request = request.kind === "question" ? QuestionCard : ApprovalCard;
+    const Request = CARDS[request.kind];
     return <Request key={request.request_id} request={request} />;
   });
 }

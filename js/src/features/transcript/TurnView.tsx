@@ -2,8 +2,9 @@ import { memo, useState } from "react";
 import { Markdown } from "../../content/Markdown";
 import { passOver } from "../../protocol/unknown";
 import type { Item, Turn } from "../../state/transcript";
-import { Detail } from "../../ui/Card";
+import { Card, Detail } from "../../ui/Card";
 import { Bubble } from "./Bubble";
+import { ChangedFiles } from "./ChangedFiles";
 import { ClosedRequestCard } from "./ClosedRequestCard";
 import { Ending } from "./Ending";
 import { MarkerLine } from "./MarkerLine";
@@ -26,6 +27,12 @@ export function TurnView({ turn, isLatest }: { turn: Turn; isLatest: boolean }) 
       ) : (
         <div className={css.marker}>The agent continued by itself</div>
       )}
+      {turn.unprotected && (
+        <Card>
+          <strong>Nothing can be rewound here, so edits ask first.</strong>
+          <Detail>{turn.unprotected}</Detail>
+        </Card>
+      )}
       {items.map((item) => (
         <ItemView
           key={item.id}
@@ -38,6 +45,7 @@ export function TurnView({ turn, isLatest }: { turn: Turn; isLatest: boolean }) 
       {!ending && !retry && !showsLife && (
         <span className={css.cursor} role="img" aria-label="Answering" />
       )}
+      {turn.changedFiles > 0 && <ChangedFiles turn={turn} />}
       {ending && <Ending ending={ending} costUsd={turn.costUsd} isLatest={isLatest} />}
     </article>
   );

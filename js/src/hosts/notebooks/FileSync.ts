@@ -12,13 +12,13 @@ export type NotebookContext = DocumentRegistry.IContext<INotebookModel>;
 /** A cell of the file has its `json`. */
 type Cell = CellState & { json?: ICell };
 
-// A save that meets a conflict waits for the user, and gives no sign if they cancel.
+// A save that meets a conflict waits for the user.
 const SAVE_PATIENCE_MS = 3000;
 
 /** Knows what an open notebook was when it last matched its file, and so can merge the two. */
 export class FileSync {
   private base: { cells: Cell[]; metadata: Metadata };
-  private saving: Promise<unknown> | null = null;
+  private saving: Promise<unknown> = Promise.resolve();
 
   constructor(
     private readonly context: NotebookContext,
@@ -26,16 +26,19 @@ export class FileSync {
   ) {
     this.base = this.state();
     let sent: typeof this.base | null = null;
-    let ended = () => {};
-    context.saveState.connect((_, state) => {
-      ended();
-      sent = state === "started" ? this.state() : null;
-      if (!sent) return;
-      this.saving = new Promise<void>((resolve) => {
-        ended = resolve;
-        setTimeout(resolve, SAVE_PATIENCE_MS);
+    // In Lab, a save that begins during another takes that one's file for a stranger's, and asks.
+    const save = context.save.bind(context);
+    const saveNow = () => {
+      sent = this.state();
+      return save().finally(() => {
+        sent = null;
       });
-    });
+    };
+    context.save = () => {
+      const saved = this.saving.then(saveNow);
+      this.saving = saved.catch(() => {});
+      return saved;
+    };
     context.fileChanged.connect(() => {
       // Only a load leaves it clean. What the user typed during a save is not in the file.
       this.base = sent ?? (context.model.dirty ? this.base : this.state());
@@ -47,7 +50,7 @@ export class FileSync {
     // Collaboration keeps the two in step by itself.
     if (this.context.model.collaborative) return null;
     const { saving } = this;
-    await saving;
+    await Promise.race([saving, new Promise((resolve) => setTimeout(resolve, SAVE_PATIENCE_MS))]);
     const { path } = this.context;
     const file = await this.contents.get(path, { content: false, hash: true }).catch(() => null);
     if (saving !== this.saving) return this.changedFile();

@@ -1,0 +1,24 @@
+import { usePanel, useView } from "../../state/hooks";
+import { useReview } from "../../state/useReview";
+import { Button } from "../../ui/Button";
+import { counted } from "../../ui/format";
+import css from "./paddockReview.module.css";
+
+export function ReviewButton() {
+  const { view } = usePanel();
+  const { review } = useReview();
+  const isOpen = useView((state) => state.sheet?.kind === "review");
+  if (!review?.is_repository) return null;
+  const toggle = () =>
+    view.setState({ sheet: isOpen ? null : { kind: "review" }, drawerOpen: false });
+  return (
+    <Button
+      look="quiet"
+      aria-expanded={isOpen}
+      title={counted(review.count, "uncommitted file")}
+      onClick={toggle}
+    >
+      Review <span className={css.count}>{review.count}</span>
+    </Button>
+  );
+}

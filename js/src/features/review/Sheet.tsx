@@ -1,0 +1,142 @@
+import { type ReactNode, useEffect, useRef, useState } from "react";
+import { changesApi } from "../../client/http";
+import type { ChangedFile, ChangeList, FileDiff } from "../../protocol/generated";
+import { useChatId, useFolder, useIsRunning, usePanel, useReloadFiles } from "../../state/hooks";
+import { refreshReviews, useReview } from "../../state/useReview";
+import { requestFocus, type Sheet as Shown } from "../../state/view";
+import { Button, IconButton } from "../../ui/Button";
+import { Card, Detail } from "../../ui/Card";
+import { Dialog } from "../../ui/Dialog";
+import { counted } from "../../ui/format";
+import { useLoaded } from "../../ui/useLoaded";
+import { FileSection } from "./FileSection";
+import { PullRequestDialog } from "./PullRequestDialog";
+import css from "./paddockReview.module.css";
+
+const OPEN_AT_FIRST = 8;
+
+export function Sheet({ sheet }: { sheet: Shown }) {
+  return sheet.kind === "review" ? <Review /> : <Changes turnId={sheet.turnId} />;
+}
+
+function Changes({ turnId }: { turnId: string }) {
+  const { view } = usePanel();
+  const chatId = useChatId();
+  const { value, error } = useLoaded(turnId, () => changesApi.ofTurn(chatId, turnId));
+  const rewind = () => view.setState({ sheet: null, question: { kind: "rewind", stepId: turnId } });
+  const action = (
+    <Button disabled={useIsRunning() || !value} onClick={rewind}>
+      Rewind step
+    </Button>
+  );
+  return (
+    <Frame title="Changes" action={action}>
+      <Files
+        list={value}
+        error={error}
+        load={(file) => changesApi.turnDiff(chatId, turnId, file)}
+      />
+    </Frame>
+  );
+}
+
+function Review() {
+  const chatId = useChatId();
+  const folder = useFolder();
+  const { review, error, version } = useReview();
+  const [doomed, setDoomed] = useState<ChangedFile | null>(null);
+  const [isPublishing, setIsPublishing] = useState(false);
+  const reloadFiles = useReloadFiles();
+  const discard = async ({ path, old_path }: ChangedFile) => {
+    await changesApi.discard(chatId, folder, { file: path });
+    reloadFiles([path, old_path ?? path]);
+    refreshReviews();
+  };
+  return (
+    <Frame
+      title="Review"
+      action={<Button onClick={() => setIsPublishing(true)}>Pull request…</Button>}
+    >
+      <Files
+        list={review}
+        error={error}
+        version={version}
+        load={(file) => changesApi.reviewDiff(chatId, folder, file)}
+        discard={setDoomed}
+      />
+      {isPublishing && <PullRequestDialog closed={() => setIsPublishing(false)} />}
+      {doomed && (
+        <Dialog
+          title={`Discard “${doomed.path}”?`}
+          action="Discard"
+          final
+          act={() => discard(doomed)}
+          closed={() => setDoomed(null)}
+        >
+          <p>
+            {doomed.status === "added"
+              ? "It was never committed, so it is deleted."
+              : "It goes back to the last commit."}{" "}
+            This cannot be undone.
+          </p>
+        </Dialog>
+      )}
+    </Frame>
+  );
+}
+
+function Frame({
+  title,
+  action,
+  children,
+}: {
+  title: string;
+  action: ReactNode;
+  children: ReactNode;
+}) {
+  const { view } = usePanel();
+  const back = useRef<HTMLButtonElement>(null);
+  useEffect(() => back.current?.focus({ preventScroll: true }), []);
+  const close = () => {
+    view.setState({ sheet: null });
+    requestFocus(view);
+  };
+  return (
+    <section
+      className={css.sheet}
+      aria-label={title}
+      onKeyDown={(event) => event.key === "Escape" && close()}
+    >
+      <div className={css.bar}>
+        <IconButton ref={back} icon="left" label="Back to the chat" onClick={close} />
+        <h3>{title}</h3>
+        {action}
+      </div>
+      <div className={css.scroller}>{children}</div>
+    </section>
+  );
+}
+
+interface FilesProps {
+  list?: ChangeList;
+  error?: Error;
+  version?: number;
+  load(path: string): Promise<FileDiff>;
+  discard?(file: ChangedFile): void;
+}
+
+function Files({ list, error, ...rest }: FilesProps) {
+  if (error) return <Card tone="failure">{error.message}</Card>;
+  if (!list) return <Detail>Looking at the files…</Detail>;
+  if (list.count === 0) return <Detail>Everything is committed.</Detail>;
+  const unlisted = list.count - list.files.length;
+  return (
+    <>
+      <Detail>{counted(list.count, "file")}. Press a line's number to comment on it.</Detail>
+      {list.files.map((file, index) => (
+        <FileSection key={file.path} file={file} opensAtFirst={index < OPEN_AT_FIRST} {...rest} />
+      ))}
+      {unlisted > 0 && <Detail>and {counted(unlisted, "more file")}</Detail>}
+    </>
+  );
+}

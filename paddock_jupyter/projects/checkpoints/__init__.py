@@ -1,0 +1,1 @@
+"""Exact copies of a folder's state, and going back to one."""
