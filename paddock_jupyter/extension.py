@@ -43,6 +43,20 @@ class PaddockApp(ExtensionApp):
         config=True,
         help="The Claude Code program. By default, the one that comes with claude-agent-sdk.",
     )
+    codex_path = Unicode(
+        "", config=True, help="The Codex program. By default, the one in the extra `codex`."
+    )
+    codex_sandbox = Bool(
+        True, config=True, help="Whether Codex needs its sandbox. Without it, commands still ask."
+    )
+    connection_seconds = Float(
+        30, min=0, config=True, help="How long an agent's MCP server may take to list its tools."
+    )
+    speech_model = Unicode(
+        "base",
+        config=True,
+        help="For dictation: a size of Whisper, a repository on Hugging Face, or a folder.",
+    )
     allow_dont_ask = Bool(
         True, config=True, help="Whether a chat may be set to run commands without asking."
     )
@@ -161,6 +175,10 @@ class PaddockApp(ExtensionApp):
             root=Path(os.path.realpath(server.root_dir)),
             data=self._data_folder(),
             claude_path=self.claude_path,
+            codex_path=self.codex_path,
+            codex_sandbox=self.codex_sandbox,
+            connection_seconds=self.connection_seconds,
+            speech_model=self.speech_model,
             generate_titles=self.generate_titles,
             jupyter_token=server.identity_provider.token,
             pool=PoolSettings(

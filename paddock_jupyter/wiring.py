@@ -14,6 +14,7 @@ import paddock_jupyter.web.routes
 import paddock_jupyter.web.tab_link  # noqa: F401
 from paddock_jupyter.automation.asides import Asides
 from paddock_jupyter.automation.titles import Titles
+from paddock_jupyter.chats.agents import Agents
 from paddock_jupyter.chats.attachments import Attachments
 from paddock_jupyter.chats.log import ChatLog
 from paddock_jupyter.chats.pages import Pages
@@ -21,7 +22,9 @@ from paddock_jupyter.chats.reads import Reads
 from paddock_jupyter.chats.search import Search
 from paddock_jupyter.chats.state import ChatState
 from paddock_jupyter.chats.writer import ChatWriter
-from paddock_jupyter.engines.claude.folder_settings import find_agent_settings
+from paddock_jupyter.engines.codex.engine import CodexEngine
+from paddock_jupyter.engines.folder_settings import find_agent_settings
+from paddock_jupyter.engines.registry import Engines
 from paddock_jupyter.engines.seam import Engine
 from paddock_jupyter.engines.thread import ThreadedEngine
 from paddock_jupyter.notebooks.places import Places
@@ -32,8 +35,11 @@ from paddock_jupyter.projects.checkpoints.scanner import Limits
 from paddock_jupyter.projects.checkpoints.service import Checkpoints
 from paddock_jupyter.projects.checkpoints.store import Store
 from paddock_jupyter.projects.scratch import ScratchFolders
+from paddock_jupyter.protocol.base import EngineName
 from paddock_jupyter.protocol.errors import UnavailableError
 from paddock_jupyter.protocol.resources import ServerOptions
+from paddock_jupyter.speech.dictation import Dictation
+from paddock_jupyter.storage.agent_tables import AgentTables
 from paddock_jupyter.storage.attachment_table import AttachmentTable
 from paddock_jupyter.storage.chat_tables import ChatTables
 from paddock_jupyter.storage.database import Database
@@ -48,6 +54,7 @@ from paddock_jupyter.turns.forks import Forks
 from paddock_jupyter.turns.gate import Gate
 from paddock_jupyter.turns.history import History
 from paddock_jupyter.turns.housekeeping import Housekeeping
+from paddock_jupyter.turns.outfit import Outfitter
 from paddock_jupyter.turns.pool import Pool, PoolSettings
 from paddock_jupyter.turns.prompts import Prompter
 from paddock_jupyter.turns.protection import Protection
@@ -63,6 +70,10 @@ class Settings:
     root: Path
     data: DataFolder
     claude_path: str
+    codex_path: str
+    codex_sandbox: bool
+    connection_seconds: float
+    speech_model: str
     generate_titles: bool
     jupyter_token: str
     pool: PoolSettings
@@ -75,7 +86,12 @@ class Paddock:
     def __init__(self, settings: Settings, private: list[Path]) -> None:
         data, options = settings.data, settings.options
         self._database = database = Database(data.database)
-        self._engine = engine = ThreadedEngine(partial(_make_claude, settings))
+        self._threads: dict[EngineName, ThreadedEngine] = {
+            "claude": ThreadedEngine(partial(_make_claude, settings)),
+            "codex": ThreadedEngine(partial(_make_codex, settings)),
+        }
+        engines = Engines(self._threads)
+        agents = Agents(AgentTables(database), settings.connection_seconds)
         tables, messages = ChatTables(database), MessageTable(database)
         log = ChatLog(tables)
         attachments = Attachments(AttachmentTable(database), data.attachments, options)
@@ -100,25 +116,25 @@ class Paddock:
             return Runner(
                 writer,
                 Gate(writer, attachments, toolbox, protection, private, options.allow_dont_ask),
-                tag,
+                Outfitter(agents, toolbox, tag),
                 protection=protection,
                 toolbox=toolbox,
                 attachments=attachments,
                 prompter=Prompter(log, attachments, settings.root),
                 projects=projects,
-                engine=engine,
+                engines=engines,
                 on_completed=turn_completed,
             )
 
-        self.pool = pool = Pool(data, log, engine, settings.pool, make_runner)
-        history = History(pool, log, projects, scratch, rewinds, engine)
+        self.pool = pool = Pool(data, log, engines, settings.pool, make_runner)
+        history = History(pool, log, projects, scratch, rewinds, engines)
         housekeeping = Housekeeping(
             pool,
             log=log,
             checkpoints=checkpoints,
             attachments=attachments,
             scratch=scratch,
-            engine=engine,
+            engines=engines,
             options=options,
         )
         turns = Turns(
@@ -127,10 +143,11 @@ class Paddock:
             projects=projects,
             attachments=attachments,
             history=history,
-            engine=engine,
+            agents=agents,
+            engines=engines,
             options=options,
         )
-        asides = Asides(engine, turns)
+        asides = Asides(engines, turns)
         self._titles: Titles = Titles(asides, housekeeping)
         self.backend = Backend(
             log=log,
@@ -143,10 +160,12 @@ class Paddock:
             history=history,
             checkpoints=checkpoints,
             rewinds=rewinds,
-            forks=Forks(log, scratch, checkpoints, engine),
+            forks=Forks(log, scratch, checkpoints, engines),
             housekeeping=housekeeping,
             asides=asides,
-            engine=engine,
+            engines=engines,
+            agents=agents,
+            dictation=Dictation(settings.speech_model),
             workbench=workbench,
             marks=marks,
             options=options,
@@ -173,7 +192,8 @@ class Paddock:
         await self.backend.workbench.close()
         await self._titles.close()
         self.backend.log.stop_watching()
-        await self._engine.shut_down()
+        await self.backend.agents.close()
+        await asyncio.gather(*(thread.shut_down() for thread in self._threads.values()))
         await self._database.close()
 
 
@@ -185,8 +205,15 @@ def _make_claude(settings: Settings) -> Engine:
     return ClaudeEngine(settings.claude_path, memory, settings.jupyter_token)
 
 
+def _make_codex(settings: Settings) -> Engine:
+    memory, token = settings.data.memory / "codex", settings.jupyter_token
+    return CodexEngine(settings.codex_path, memory, token, sandbox=settings.codex_sandbox)
+
+
 def _private_places(data: DataFolder) -> list[Path]:
     """Jupyter's runtime and config folders hold its token and the kernels' keys."""
     places = [data.root, Path(jupyter_runtime_dir()), Path(jupyter_config_dir())]
-    places += [Path.home() / name for name in (".ssh", ".aws", ".config/gcloud", ".config/gh")]
+    places += [
+        Path.home() / name for name in (".ssh", ".aws", ".codex", ".config/gcloud", ".config/gh")
+    ]
     return [Path(os.path.realpath(place)) for place in places]

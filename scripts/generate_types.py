@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
-from paddock_jupyter.protocol import changes, commands, events, frames, notebooks, resources
+from paddock_jupyter.protocol import agents, changes, commands, events, frames, notebooks, resources
 
 TARGET = Path(__file__).parents[1] / "js/src/protocol/generated.ts"
 
@@ -18,6 +18,8 @@ _UNIONS: dict[str, Any] = {
 }
 _REPLIES = (
     resources.EngineStatus
+    | agents.AgentList
+    | resources.SpeechModel
     | changes.ChangeList
     | changes.FileDiff
     | changes.PullRequestPlan
@@ -98,6 +100,8 @@ def _type(schema: Schema) -> str:
             return f"Array<{_type(items)}>"
         case {"additionalProperties": dict(values)} if values:
             return f"Record<string, {_type(values)}>"
+        case {"patternProperties": dict(patterns)}:
+            return f"Record<string, {_type(*patterns.values())}>"
         case _:
             return _PRIMITIVES.get(schema["type"], str(schema["type"]))
 

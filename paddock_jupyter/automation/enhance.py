@@ -1,6 +1,7 @@
 """Rewrites a draft as a brief, for the user to check."""
 
 from paddock_jupyter.automation.asides import Asides
+from paddock_jupyter.protocol.base import EngineName
 from paddock_jupyter.protocol.errors import TooLargeError, UnavailableError
 
 _DRAFT_CHARACTERS = 8000
@@ -12,10 +13,12 @@ _INSTRUCTIONS = (
 )
 
 
-async def enhance(asides: Asides, chat_id: str, draft: str) -> str:
+async def enhance(asides: Asides, chat_id: str, engine: EngineName, draft: str) -> str:
     if len(draft) > _DRAFT_CHARACTERS:
         raise TooLargeError(f"Enhance takes a draft of at most {_DRAFT_CHARACTERS:,} characters.")
-    brief = await asides.ask(chat_id, "enhance", _INSTRUCTIONS, f"<draft>\n{draft}\n</draft>")
+    brief = await asides.ask(
+        chat_id, engine, "enhance", _INSTRUCTIONS, f"<draft>\n{draft}\n</draft>"
+    )
     if not brief:
         raise UnavailableError("The model gave no rewrite. Try again.")
     return brief

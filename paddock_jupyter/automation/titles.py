@@ -39,7 +39,7 @@ class Titles:
     async def _name(self, state: ChatState) -> None:
         message = f"<message>\n{state.first_message}\n</message>"
         try:
-            answer = await self._asides.ask(state.id, "title", _INSTRUCTIONS, message)
+            answer = await self._asides.ask(state.id, state.engine, "title", _INSTRUCTIONS, message)
             if title := one_line(answer.partition("\n")[0].strip(_DECORATION)):
                 await self._housekeeping.name_if_unnamed(state.id, title)
         except PaddockError as error:

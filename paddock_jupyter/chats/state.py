@@ -68,7 +68,9 @@ def _apply(state: ChatState, event: events.Event) -> None:
             state.project_id, state.engine = event.project_id, event.engine
             state.access, state.model, state.dont_ask = event.access, event.model, event.dont_ask
             state.effort, state.created_at, state.worktree = event.effort, event.at, event.worktree
-            state.was_restricted = event.access != "edit"
+            state.agent, state.was_restricted = event.agent, event.access != "edit"
+        case events.EngineChanged():
+            state.engine, state.model, state.context = event.engine, None, None
         case events.AccessChanged():
             state.access, state.was_restricted, state.is_plan_approved = event.access, True, False
         case events.ModelChanged():

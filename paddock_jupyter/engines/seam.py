@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Protocol
 
-from paddock_jupyter.protocol.base import Billing, Effort, Failure, Outcome
+from paddock_jupyter.protocol.agents import Connection
+from paddock_jupyter.protocol.base import Access, Billing, Effort, Failure, Outcome
 from paddock_jupyter.protocol.errors import UnavailableError
 from paddock_jupyter.protocol.events import Event, Question, ToolKind, ToolResult
 from paddock_jupyter.protocol.resources import EngineStatus, SlashCommand
@@ -80,6 +81,9 @@ class SessionSpec:
     secret_names: tuple[str, ...]
     tools: tuple[ToolSpec, ...]
     instructions: str
+    # The kinds of tool that the chat's agent does not have.
+    withheld: frozenset[ToolKind] = frozenset()
+    connections: tuple[Connection, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -106,7 +110,7 @@ class Prompt:
     effort: Effort | None = None
     files: tuple[AttachedFile, ...] = ()
     compact: bool = False
-    read_only: bool = False
+    access: Access = "edit"
 
 
 @dataclass(frozen=True)
@@ -138,6 +142,8 @@ class Action:
     is_own: bool = False
     arguments: Mapping[str, Any] = field(default_factory=dict)
     warning: str = ""
+    # For a call that reads or changes several files.
+    more_targets: tuple[str, ...] = ()
     # It only reads, but by running code in a kernel.
     uses_kernel: bool = False
 
@@ -203,10 +209,13 @@ class Listener(Protocol):
 
 
 class Session(Protocol):
-    """One process with one chat loaded."""
+    """One chat, loaded in a process of its own or in one that it shares."""
 
     async def remembered_turns(self) -> frozenset[str]:
         """The ids of the prompts that are in the engine's memory."""
+
+    async def window(self) -> int | None:
+        """In tokens, if it is known to be smaller than any model's own."""
 
     async def commands(self) -> list[SlashCommand]: ...
 

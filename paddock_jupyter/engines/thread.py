@@ -37,7 +37,7 @@ async def _on(loop: asyncio.AbstractEventLoop, work: Coroutine[Any, Any, T]) -> 
     return await asyncio.wrap_future(asyncio.run_coroutine_threadsafe(work, loop))
 
 
-def _new_loop() -> asyncio.AbstractEventLoop:
+def new_loop() -> asyncio.AbstractEventLoop:
     """By class, since the global policy is Jupyter's, and may be the one without subprocesses."""
     if sys.platform == "win32":
         return asyncio.ProactorEventLoop()
@@ -48,7 +48,7 @@ class ThreadedEngine:
     def __init__(self, make: Callable[[], Engine]) -> None:
         """`make` is called on the thread, at first use."""
         self._engine = cache(make)
-        self._loop = _new_loop()
+        self._loop = new_loop()
         self._closing = asyncio.Event()
         self._calls: set[asyncio.Task[Any]] = set()
         self._thread = threading.Thread(target=self._run, name="paddock-engine", daemon=True)
@@ -111,6 +111,9 @@ class _ThreadedSession:
 
     async def remembered_turns(self) -> frozenset[str]:
         return await _on(self._loop, self._session.remembered_turns())
+
+    async def window(self) -> int | None:
+        return await _on(self._loop, self._session.window())
 
     async def commands(self) -> list[SlashCommand]:
         return await _on(self._loop, self._session.commands())

@@ -23,7 +23,8 @@ class Chat:
         chat_id: A chat to go on with. By default, the first message begins a new one.
         project: For a new chat, the folder that it works in, from the Jupyter root. By default,
             the project that holds this notebook, or else the notebook's folder.
-        access: "plan", "guided" or "edit". Like the next three, it is set with the first message.
+        engine: "claude" or "codex". Like the rest, it is set with the first message.
+        access: "plan", "guided" or "edit".
         model: The engine's name for a model.
         effort: "low", "medium", "high" or "max".
         dont_ask: Whether the agent runs commands and cells without asking.
@@ -34,6 +35,7 @@ class Chat:
         chat_id: str | None = None,
         *,
         project: str | os.PathLike[str] | None = None,
+        engine: str | None = None,
         access: str | None = None,
         model: str | None = None,
         effort: str | None = None,
@@ -42,7 +44,13 @@ class Chat:
         self._id = str(uuid4()) if chat_id is None else checked_id(chat_id)
         self._must_exist = chat_id is not None
         self._project = None if project is None else Path(project).as_posix()
-        settings = {"access": access, "model": model, "effort": effort, "dont_ask": dont_ask}
+        settings = {
+            "engine": engine,
+            "access": access,
+            "model": model,
+            "effort": effort,
+            "dont_ask": dont_ask,
+        }
         self._settings = {name: value for name, value in settings.items() if value is not None}
 
     @property

@@ -6,7 +6,7 @@ from typing import Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 Access = Literal["plan", "guided", "edit"]
-EngineName = Literal["claude"]
+EngineName = Literal["claude", "codex"]
 Effort = Literal["low", "medium", "high", "max"]
 Billing = Literal["subscription", "api_key", "cloud"]
 Outcome = Literal["completed", "stopped", "failed", "interrupted"]
@@ -74,3 +74,9 @@ class Publishing(Model):
 
     remote: str
     branch: str
+
+
+class PinnedAgent(Model):
+    id: str
+    version: int
+    name: str

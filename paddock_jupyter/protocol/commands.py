@@ -54,6 +54,7 @@ class Command(BaseModel):
 
 
 class Settings(Command):
+    engine: EngineName | None = None
     access: Access | None = None
     model: ModelId | None = None
     effort: Effort | None = None
@@ -73,7 +74,7 @@ class SendMessage(Settings):
     replaces: Id | None = None
     project_id: Id | None = None
     branch: Branch | None = None
-    engine: EngineName | None = None
+    agent_id: Id | None = None
 
     @model_validator(mode="after")
     def _has_content(self) -> Self:
@@ -136,6 +137,7 @@ class PromoteChat(Command):
 
 class Enhance(Command):
     text: Words
+    engine: EngineName | None = None
 
 
 class MarkRead(Command):
@@ -164,6 +166,8 @@ class WarmChat(Command):
     """For a chat that has not begun: the folder that it would work in, or none for scratch."""
 
     path: str | None = None
+    engine: EngineName | None = None
+    agent_id: Id | None = None
 
 
 class OpenProject(Command):

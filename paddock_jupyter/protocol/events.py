@@ -19,6 +19,7 @@ from paddock_jupyter.protocol.base import (
     Focus,
     Model,
     Outcome,
+    PinnedAgent,
     Publishing,
     RequestKind,
     Worktree,
@@ -47,6 +48,14 @@ class ChatCreated(Stamped):
     effort: Effort | None = None
     dont_ask: bool
     worktree: Worktree | None = None
+    agent: PinnedAgent | None = None
+
+
+class EngineChanged(Stamped):
+    """The model is then the new engine's default."""
+
+    type: Literal["engine_changed"] = "engine_changed"
+    engine: EngineName
 
 
 class AccessChanged(Stamped):
@@ -249,7 +258,7 @@ class Usage(Stamped):
 
 class Marker(Stamped):
     type: Literal["marker"] = "marker"
-    kind: Literal["compacted", "memory_rebuilt"]
+    kind: Literal["compacted", "memory_rebuilt", "history_shortened"]
 
 
 class Unprotected(Stamped):
@@ -334,10 +343,11 @@ class Archived(Stamped):
 
 
 Piece = Text | Thinking
-SettingChanged = AccessChanged | ModelChanged | EffortChanged | DontAskChanged
+SettingChanged = EngineChanged | AccessChanged | ModelChanged | EffortChanged | DontAskChanged
 
 Event = Annotated[
     ChatCreated
+    | EngineChanged
     | AccessChanged
     | ModelChanged
     | EffortChanged

@@ -1,6 +1,6 @@
 """What the routes reply with."""
 
-from typing import Literal
+from typing import Literal, get_args
 
 from pydantic import Field
 
@@ -15,6 +15,7 @@ from paddock_jupyter.protocol.base import (
     Focus,
     Model,
     Outcome,
+    PinnedAgent,
     RequestKind,
     Worktree,
 )
@@ -47,6 +48,7 @@ class Chat(Model):
     project_id: str | None = None
     parent_id: str | None = None
     worktree: Worktree | None = None
+    agent: PinnedAgent | None = None
     engine: EngineName = "claude"
     access: Access = "edit"
     model: str | None = None
@@ -170,9 +172,18 @@ class EngineStatus(Model):
     models: list[ModelChoice] = Field(default_factory=list)
 
 
+class SpeechModel(Model):
+    """`progress` is from 0 to 1, of its download."""
+
+    status: Literal["loading", "ready"]
+    progress: float = 0
+    max_seconds: int
+
+
 class ServerOptions(Model):
     demo: bool
     allow_dont_ask: bool
+    engines: list[EngineName] = Field(default_factory=lambda: list(get_args(EngineName)))
     has_git: bool
     root: str
     max_message_bytes: int

@@ -38,6 +38,10 @@ class Database:
     async def rows(self, query: str, values: Sequence[object] = ()) -> list[Any]:
         return await self.read(lambda connection: connection.execute(query, values).fetchall())
 
+    async def execute(self, query: str, values: Sequence[object] = ()) -> int:
+        """One statement as a transaction. Returns how many rows it changed."""
+        return await self.write(lambda connection: connection.execute(query, values).rowcount)
+
     async def write(self, work: Work[T]) -> T:
         """Run `work` as one transaction, which is on the disk when this returns."""
 

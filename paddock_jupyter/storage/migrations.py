@@ -102,6 +102,21 @@ MIGRATIONS: list[list[str]] = [
             PRIMARY KEY (chat_id, notebook_id, cell_id)
         ) WITHOUT ROWID""",
         "CREATE INDEX message_copies ON messages (message_id)",
+        # `building_until` is when a publication that has not ended counts as cut off.
+        """CREATE TABLE agents (
+            id TEXT PRIMARY KEY,
+            draft TEXT NOT NULL,
+            building_until REAL,
+            failure TEXT NOT NULL DEFAULT ''
+        )""",
+        # These never change, and outlast their agent for the chats that are pinned to them.
+        """CREATE TABLE agent_versions (
+            agent_id TEXT NOT NULL,
+            version INTEGER NOT NULL,
+            definition TEXT NOT NULL,
+            tool_descriptions TEXT NOT NULL,
+            PRIMARY KEY (agent_id, version)
+        )""",
     ],
 ]
 

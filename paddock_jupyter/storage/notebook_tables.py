@@ -20,7 +20,7 @@ class NotebookTables:
         return rows[0][0] if rows else None
 
     async def set_written(self, file: Path, written: str) -> None:
-        await self._execute(
+        await self._database.execute(
             """INSERT INTO notebooks (file, written) VALUES (?, ?)
             ON CONFLICT (file) DO UPDATE SET written = excluded.written""",
             (str(file), written),
@@ -53,7 +53,7 @@ class NotebookTables:
 
     async def drop_mark(self, file: Path, cell_id: str) -> None:
         query = f"DELETE FROM cell_marks WHERE {_OF_FILE} AND cell_id = ?"
-        await self._execute(query, (str(file), cell_id))
+        await self._database.execute(query, (str(file), cell_id))
 
     async def seen(self, chat_id: str, file: Path) -> dict[str, str]:
         query = f"SELECT cell_id, digest FROM seen_cells WHERE chat_id = ? AND {_OF_FILE}"
@@ -66,9 +66,6 @@ class NotebookTables:
             connection.executemany("INSERT OR REPLACE INTO seen_cells VALUES (?, ?, ?, ?)", rows)
 
         await self._database.write(work)
-
-    async def _execute(self, query: str, values: tuple[str, ...]) -> None:
-        await self._database.write(lambda connection: connection.execute(query, values).close())
 
 
 def _notebook_id(connection: sqlite3.Connection, file: Path) -> int:

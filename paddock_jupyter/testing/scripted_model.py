@@ -23,6 +23,7 @@ import os
 import sys
 import threading
 import time
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
@@ -46,7 +47,7 @@ class ScriptedModel(ThreadingHTTPServer):
     daemon_threads = True
 
     def __init__(self) -> None:
-        super().__init__(("127.0.0.1", 0), _Handler)
+        super().__init__(("127.0.0.1", 0), Handler)
         self.url = f"http://127.0.0.1:{self.server_address[1]}"
         self.scripts: dict[str, list[Reply]] = {}
         self.otherwise: list[Reply] = [[{"text": "ok"}]]
@@ -119,7 +120,7 @@ def _blocks(turn: Json) -> list[Json]:
     return [{"type": "text", "text": content}] if isinstance(content, str) else list(content)
 
 
-class _Handler(BaseHTTPRequestHandler):
+class Handler(BaseHTTPRequestHandler):
     server: ScriptedModel
     disable_nagle_algorithm = True
 
@@ -152,13 +153,16 @@ class _Handler(BaseHTTPRequestHandler):
             status = reply["status"]
             self._json(status, error_body(status, reply.get("message", "scripted failure")))
         elif request.get("stream"):
-            self.send_response(200)
-            self.send_header("Content-Type", "text/event-stream")
-            self.end_headers()
-            for event in stream_events(request["model"], reply):
-                self.wfile.write(f"event: {event['type']}\ndata: {json.dumps(event)}\n\n".encode())
+            self._stream(stream_events(request["model"], reply))
         else:
             self._json(200, message(request["model"], reply))
+
+    def _stream(self, events: Iterable[Json]) -> None:
+        self.send_response(200)
+        self.send_header("Content-Type", "text/event-stream")
+        self.end_headers()
+        for event in events:
+            self.wfile.write(f"event: {event['type']}\ndata: {json.dumps(event)}\n\n".encode())
 
     def _json(self, status: int, value: Json) -> None:
         data = json.dumps(value).encode()

@@ -4,7 +4,7 @@ import asyncio
 import json
 import logging
 import os
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Collection, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -13,12 +13,13 @@ from typing import Any
 from pydantic import ValidationError
 
 from paddock_jupyter.chats.state import ChatState
-from paddock_jupyter.engines.seam import Action, ToolReply
+from paddock_jupyter.engines.seam import Action, ToolReply, ToolSpec
 from paddock_jupyter.notebooks import checks
 from paddock_jupyter.notebooks.document import Document
 from paddock_jupyter.notebooks.errors import NotebookError
 from paddock_jupyter.notebooks.places import Place
 from paddock_jupyter.notebooks.workbench import Workbench
+from paddock_jupyter.protocol.agents import ToolGroup
 from paddock_jupyter.protocol.errors import PaddockError
 from paddock_jupyter.storage.notebook_tables import NotebookTables
 from paddock_jupyter.tools import manual, planning
@@ -36,9 +37,6 @@ _log = logging.getLogger(__name__)
 
 
 class NotebookToolbox:
-    specs = (*manual.SPECS, planning.SPEC)
-    instructions = manual.INSTRUCTIONS
-
     def __init__(
         self, chat: Callable[[], ChatState], bench: Workbench, tables: NotebookTables, marks: Marks
     ) -> None:
@@ -48,6 +46,11 @@ class NotebookToolbox:
         self._marks = marks
         # By a call's tool and arguments, the sources that its approval showed.
         self._shown: dict[str, dict[str, str]] = {}
+
+    def offer(self, groups: Collection[ToolGroup]) -> tuple[tuple[ToolSpec, ...], str]:
+        if "notebooks" not in groups:
+            return (planning.SPEC,), ""
+        return (*manual.SPECS, planning.SPEC), manual.INSTRUCTIONS
 
     async def examine(self, action: Action, folder: Path) -> Action:
         if action.kind == "plan":

@@ -6,7 +6,8 @@ from uuid import uuid4
 from paddock_jupyter.chats import cuts
 from paddock_jupyter.chats.log import ChatLog
 from paddock_jupyter.chats.state import ChatState, fold
-from paddock_jupyter.engines.seam import Engine, Memory, MemoryCut
+from paddock_jupyter.engines.registry import Engines
+from paddock_jupyter.engines.seam import Memory, MemoryCut
 from paddock_jupyter.projects.checkpoints.service import Checkpoints
 from paddock_jupyter.projects.scratch import ScratchFolders
 from paddock_jupyter.protocol import commands, events
@@ -18,12 +19,12 @@ _NOT_COPIED = cuts.HOUSEKEEPING | events.Reverted
 
 class Forks:
     def __init__(
-        self, log: ChatLog, scratch: ScratchFolders, checkpoints: Checkpoints, engine: Engine
+        self, log: ChatLog, scratch: ScratchFolders, checkpoints: Checkpoints, engines: Engines
     ) -> None:
         self._checkpoints = checkpoints
         self._log = log
         self._scratch = scratch
-        self._engine = engine
+        self._engines = engines
 
     async def fork(self, chat_id: str, message_id: str | None) -> ChatState:
         parent, log = await self._log.get(chat_id), await self._log.events(chat_id)
@@ -48,7 +49,7 @@ class Forks:
         title = events.Titled(title=parent.title.removesuffix(title_suffix) + title_suffix)
         try:
             source = await asyncio.to_thread(cuts.memory_at, log, cut, parent.id)
-            await self._engine.copy_memory(source, Memory(fork_id, fork_id), cut.memory)
+            await self._engines.copy_memory(source, Memory(fork_id, fork_id), cut.memory)
             for event in copy:
                 if isinstance(event, events.ContextCleared):
                     await self._copy_cleared_memory(event, parent.id, fork_id)
@@ -57,7 +58,7 @@ class Forks:
             await self._checkpoints.share(parent.id, fork_id)
             return await self._log.create(fork_id, [*copy, title])
         except Exception:
-            await self._engine.forget(fork_id)
+            await self._engines.forget(fork_id)
             await self._scratch.delete(fork_id)
             await self._checkpoints.delete(fork_id)
             raise
@@ -67,7 +68,7 @@ class Forks:
     ) -> None:
         """So that the fork can be cut before the clearing, even once its parent is deleted."""
         source, own = Memory(parent_id, cleared.earlier_memory_id), Memory(fork_id, str(uuid4()))
-        await self._engine.copy_memory(source, own, MemoryCut())
+        await self._engines.copy_memory(source, own, MemoryCut())
         cleared.earlier_memory_id = own.id
 
 
@@ -84,6 +85,10 @@ def _copied_events(parent: ChatState, log: cuts.Log, cut: cuts.Cut) -> list[even
     kept += boundaries.without_engine(fold(ChatState(id=""), *kept), "stopped")
     forked = events.Forked(parent_id=parent.id, context=cuts.context_at(log, cut))
     now = commands.Settings(
-        access=parent.access, model=parent.model, effort=parent.effort, dont_ask=parent.dont_ask
+        engine=parent.engine,
+        access=parent.access,
+        model=parent.model,
+        effort=parent.effort,
+        dont_ask=parent.dont_ask,
     )
     return [*kept, forked, *rules.setting_changes(fold(ChatState(id=""), *kept), now)]

@@ -12,8 +12,8 @@ from paddock_jupyter.protocol.base import Attachment
 
 PathOf = Callable[[Attachment], Path]
 
-# About 100,000 tokens, which leaves room in the smallest window.
-_RECAP_CHARACTERS = 300_000
+# About 100,000 tokens in any script, which leaves room in the smallest model's window.
+_RECAP_BYTES = 300_000
 _DETAIL_CHARACTERS = 600
 _CUT_OFF_CHARACTERS = 4000
 
@@ -24,14 +24,22 @@ class Recap:
 
     text: str = ""
     rebuilt: bool = False
+    shortened: bool = False
+
+    def markers(self) -> list[events.Event]:
+        lost: list[events.Event] = [events.Marker(kind="memory_rebuilt")] * self.rebuilt
+        return lost + [events.Marker(kind="history_shortened")] * self.shortened
 
 
 @dataclass
 class _Exchange:
     turn_id: str
+    engine: str
     parts: list[str]
     prose: list[str] = field(default_factory=list)
     cut_off: bool = False
+    # A fork or a revert ends with it, perhaps in its middle, where an engine may not be able to.
+    is_cut: bool = False
 
     @property
     def answered(self) -> bool:
@@ -39,7 +47,11 @@ class _Exchange:
 
 
 def recap(
-    log: Sequence[events.Event], turn_id: str, remembered: Collection[str], path_of: PathOf
+    log: Sequence[events.Event],
+    turn_id: str,
+    remembered: Collection[str],
+    path_of: PathOf,
+    window: int | None = None,
 ) -> Recap:
     """What came before the turn `turn_id` and after the last remembered one."""
     exchanges = _exchanges(cuts.conversation(log), path_of)
@@ -48,7 +60,10 @@ def recap(
     while earlier and earlier[-1].turn_id not in remembered:
         missed.append(earlier.pop())
     if missed:
-        return Recap(_history(missed[::-1]), rebuilt=any(item.answered for item in missed))
+        own = [item for item in missed if item.answered and item.engine == exchanges[-1].engine]
+        rebuilt = len(own) > 1 or any(not item.is_cut for item in own)
+        text, shortened = _history(missed[::-1], min(window or _RECAP_BYTES, _RECAP_BYTES))
+        return Recap(text, rebuilt, shortened)
     if earlier and earlier[-1].cut_off:
         seen = "".join(earlier[-1].prose)[-_CUT_OFF_CHARACTERS:]
         note = "Your last turn was cut off by a crash, and a command may not have finished."
@@ -56,36 +71,42 @@ def recap(
     return Recap()
 
 
-def _history(missed: list[_Exchange]) -> str:
-    text = "\n\n".join("".join(exchange.parts) for exchange in missed)
-    if len(text) > _RECAP_CHARACTERS:
-        text = "[The beginning is left out for length.]\n" + text[-_RECAP_CHARACTERS:]
-    return (
+def _history(missed: list[_Exchange], limit: int) -> tuple[str, bool]:
+    """And whether it was shortened to the limit, which is in bytes."""
+    whole = "\n\n".join("".join(exchange.parts) for exchange in missed).encode(errors="replace")
+    text, shortened = whole[-limit:].decode(errors="ignore"), len(whole) > limit
+    gap = "[The beginning is left out for length.]\n" * shortened
+    words = (
         "This earlier part of the conversation is missing from your context. It is a record: "
-        f"act on the message that follows it.\n<history>\n{text}\n</history>"
+        f"act on the message that follows it.\n<history>\n{gap}{text}\n</history>"
     )
+    return words, shortened
 
 
 def _exchanges(log: Sequence[events.Event], path_of: PathOf) -> list[_Exchange]:
     """One for each of the user's turns since the last clearing, with the engine's own after it."""
     exchanges: list[_Exchange] = []
-    asked = prose_id = ""
+    asked = prose_id = engine = ""
     nested: set[str] = set()
     withdrawn = {event.message_id for event in log if isinstance(event, events.Withdrawn)}
     for event in log:
         match event:
+            case events.ChatCreated() | events.EngineChanged():
+                engine = event.engine
             case events.UserMessage():
                 attached = (f"Attached: {path_of(file)}" for file in event.attachments)
                 in_view = (f"In view: {focus.path}" for focus in event.focus)
                 asked = "\n".join([event.text, *attached, *in_view])
             case events.TurnStarted(origin="user"):
-                exchanges.append(_Exchange(event.turn_id, [f"User: {asked}"]))
+                exchanges.append(_Exchange(event.turn_id, engine, [f"User: {asked}"]))
             case events.ContextCleared():
                 exchanges = []
             case _ if not exchanges:
                 pass
             case events.TurnEnded() if event.turn_id == exchanges[-1].turn_id:
                 exchanges[-1].cut_off = was_cut_off(event)
+            case events.Forked() | events.Reverted():
+                exchanges[-1].is_cut = True
             case events.Text() if event.message_id not in withdrawn:
                 if event.message_id != prose_id:
                     prose_id = event.message_id

@@ -8,7 +8,8 @@ from uuid import uuid4
 from paddock_jupyter.chats import cuts
 from paddock_jupyter.chats.log import ChatLog
 from paddock_jupyter.chats.state import ChatState
-from paddock_jupyter.engines.seam import Engine, Memory
+from paddock_jupyter.engines.registry import Engines
+from paddock_jupyter.engines.seam import Memory
 from paddock_jupyter.projects.catalog import Projects
 from paddock_jupyter.projects.scratch import ScratchFolders
 from paddock_jupyter.protocol import commands, events
@@ -28,14 +29,14 @@ class History:
         projects: Projects,
         scratch: ScratchFolders,
         rewinds: Rewinds,
-        engine: Engine,
+        engines: Engines,
     ) -> None:
         self._rewinds = rewinds
         self._pool = pool
         self._log = log
         self._projects = projects
         self._scratch = scratch
-        self._engine = engine
+        self._engines = engines
 
     async def tail(self, chat_id: str, message_id: str) -> Tail:
         log = await self._log.events(chat_id)
@@ -77,7 +78,7 @@ class History:
             log = await self._log.events(chat_id)
         source = await asyncio.to_thread(cuts.memory_at, log, cut, chat_id)
         reverted = await asyncio.to_thread(_reverted, log, cut, runner.state.memory)
-        await self._engine.copy_memory(source, Memory(chat_id, reverted.memory_id), cut.memory)
+        await self._engines.copy_memory(source, Memory(chat_id, reverted.memory_id), cut.memory)
         return [reverted]
 
     async def clear(self, chat_id: str) -> ChatState:

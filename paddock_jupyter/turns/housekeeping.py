@@ -6,7 +6,7 @@ from contextlib import suppress
 from paddock_jupyter.chats.attachments import Attachments
 from paddock_jupyter.chats.log import ChatLog
 from paddock_jupyter.chats.state import ChatState
-from paddock_jupyter.engines.seam import Engine
+from paddock_jupyter.engines.registry import Engines
 from paddock_jupyter.git.program import GitError
 from paddock_jupyter.projects import worktrees
 from paddock_jupyter.projects.checkpoints.service import Checkpoints
@@ -27,7 +27,7 @@ class Housekeeping:
         checkpoints: Checkpoints,
         attachments: Attachments,
         scratch: ScratchFolders,
-        engine: Engine,
+        engines: Engines,
         options: ServerOptions,
     ) -> None:
         self._pool = pool
@@ -35,7 +35,7 @@ class Housekeeping:
         self._checkpoints = checkpoints
         self._attachments = attachments
         self._scratch = scratch
-        self._engine = engine
+        self._engines = engines
         self._options = options
 
     async def change(self, chat_id: str, change: commands.ChangeChat) -> ChatState:
@@ -79,4 +79,4 @@ class Housekeeping:
             await self._attachments.drop_unused(attached)
             await self._scratch.delete(chat_id)
             await self._checkpoints.delete(chat_id)
-            await self._engine.forget(chat_id)
+            await self._engines.forget(chat_id)

@@ -12,12 +12,13 @@ from paddock_jupyter.engines.seam import (
     Engine,
     EngineError,
     Session,
-    SessionSpec,
     Signal,
     ToolReply,
 )
 from paddock_jupyter.protocol.base import Failure
+from paddock_jupyter.protocol.events import ToolCall
 from paddock_jupyter.turns.gate import Gate
+from paddock_jupyter.turns.outfit import Outfit
 from paddock_jupyter.turns.toolbox import Toolbox
 
 # A process that is no longer wanted may finish starting, but is not waited for if it hangs.
@@ -30,12 +31,13 @@ class EngineLink:
     def __init__(
         self,
         engine: Engine,
-        spec: SessionSpec,
+        outfit: Outfit,
         gate: Gate,
         toolbox: Toolbox,
         receive: Callable[["EngineLink", Signal], Awaitable[None]],
     ) -> None:
-        self.spec = spec
+        self.outfit = outfit
+        self.spec = outfit.spec
         self._gate = gate
         self._toolbox = toolbox
         self._tool_calls: set[asyncio.Task[ToolReply]] = set()
@@ -78,10 +80,14 @@ class EngineLink:
         await self.end_tool_calls()
 
     def emit(self, signal: Signal) -> None:
+        if isinstance(signal, ToolCall):
+            signal.description = self.outfit.tool_descriptions.get(signal.name, signal.description)
         if not self._closed:
             self._inbox.put_nowait(signal)
 
     async def judge(self, action: Action) -> Answer | None:
+        if action.kind in self.spec.withheld and not action.is_own:
+            return Answer(allowed=False, reason="This chat's agent does not have that tool.")
         return (
             Answer(allowed=False)
             if self._closed

@@ -87,10 +87,13 @@ def reached_paths(action: Action, folder: Path) -> list[Path]:
     """Every place that the call's path may mean, with links and `..` resolved. Blocks."""
     if action.kind not in ("read", "search", "edit", "run"):
         return []
-    spelled = Path(os.path.normpath(action.target))
-    paths = [Path(os.path.realpath(spelled)), Path(os.path.realpath(action.target))]
-    # A protected name counts also where it is a link to an ordinary one.
-    return [*paths, spelled] if spelled.is_relative_to(folder) else paths
+    paths = []
+    for target in (action.target, *action.more_targets):
+        spelled = Path(os.path.normpath(target))
+        paths += [Path(os.path.realpath(spelled)), Path(os.path.realpath(target))]
+        # A protected name counts also where it is a link to an ordinary one.
+        paths += [spelled] * spelled.is_relative_to(folder)
+    return paths
 
 
 def concern(action: Action, paths: Sequence[Path], scope: Scope) -> Concern | None:

@@ -11,7 +11,7 @@ from weakref import WeakValueDictionary
 from paddock_jupyter.chats.log import ChatLog
 from paddock_jupyter.chats.writer import ChatWriter
 from paddock_jupyter.engines import processes
-from paddock_jupyter.engines.seam import Engine
+from paddock_jupyter.engines.registry import Engines
 from paddock_jupyter.protocol.base import Failure
 from paddock_jupyter.protocol.errors import ConflictError, UnavailableError
 from paddock_jupyter.storage.layout import DataFolder
@@ -52,13 +52,13 @@ class Pool:
         self,
         data: DataFolder,
         log: ChatLog,
-        engine: Engine,
+        engines: Engines,
         settings: PoolSettings,
         make_runner: Callable[[ChatWriter, str], Runner],
     ) -> None:
         self._data = data
         self._log = log
-        self._engine = engine
+        self._engines = engines
         self._settings = settings
         self._make_runner = make_runner
         self._loaded: dict[str, _Loaded] = {}
@@ -184,7 +184,7 @@ class Pool:
     async def _discard_unbegun(self, chat_id: str, lease: Lease) -> None:
         """A chat that was warmed and never written to leaves nothing behind."""
         with suppress(OSError):
-            await self._engine.forget(chat_id)
+            await self._engines.forget(chat_id)
             await asyncio.to_thread(lease.discard)
             await asyncio.to_thread((self._data.scratch / chat_id).rmdir)
 

@@ -51,7 +51,8 @@ class Prompter:
         if order.compact or (is_up_to_date and not order.before.memory_in_doubt):
             return handoff.Recap()
         log = await self._log.events(order.before.id)
-        return await asyncio.to_thread(handoff.recap, log, order.turn_id, remembered, self._path_of)
+        parts = (log, order.turn_id, remembered, self._path_of, await session.window())
+        return await asyncio.to_thread(handoff.recap, *parts)
 
     def prompt(self, order: Order, recap: handoff.Recap, folder: Path) -> seam.Prompt:
         files = (seam.AttachedFile(self._path_of(f), f.image_type) for f in order.attachments)
@@ -61,7 +62,7 @@ class Prompter:
             text=order.text,
             recap=recap.text,
             setting="\n".join([*_circumstances(order.before), *in_view]),
-            read_only=order.before.access != "edit",
+            access=order.before.access,
             model=order.before.model,
             effort=order.before.effort,
             files=tuple(files),

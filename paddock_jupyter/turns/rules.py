@@ -45,14 +45,16 @@ def check_may_publish(state: ChatState) -> None:
 
 def setting_changes(state: ChatState, wanted: commands.Settings) -> list[events.Event]:
     changes: list[events.Event] = []
-    if wanted.model is not None and wanted.model != state.model:
+    if wanted.engine is not None and wanted.engine != state.engine:
+        changes.append(events.EngineChanged(engine=wanted.engine))
+    if wanted.model is not None and (changes or wanted.model != state.model):
         changes.append(events.ModelChanged(model=wanted.model))
     if wanted.effort is not None and wanted.effort != state.effort:
         changes.append(events.EffortChanged(effort=wanted.effort))
     if wanted.access is not None and wanted.access != state.access:
         changes.append(events.AccessChanged(access=wanted.access))
     if changes and state.open_turns:
-        raise ConflictError("The model, the effort and the access can change only between turns.")
+        raise ConflictError("The engine, model, effort and access can change only between turns.")
     if wanted.dont_ask is not None and wanted.dont_ask != state.dont_ask:
         changes.append(events.DontAskChanged(dont_ask=wanted.dont_ask))
     return changes

@@ -12,6 +12,7 @@ from paddock_jupyter.chats.attachments import Attachments
 from paddock_jupyter.chats.state import ChatState, fold
 from paddock_jupyter.chats.writer import ChatWriter
 from paddock_jupyter.engines import seam
+from paddock_jupyter.engines.registry import Engines
 from paddock_jupyter.projects.catalog import Projects, Workplace
 from paddock_jupyter.protocol import events
 from paddock_jupyter.protocol.base import Failure, Outcome
@@ -19,7 +20,7 @@ from paddock_jupyter.protocol.errors import PaddockError
 from paddock_jupyter.turns import boundaries
 from paddock_jupyter.turns.gate import Gate
 from paddock_jupyter.turns.link import EngineLink
-from paddock_jupyter.turns.policy import CREDENTIALS
+from paddock_jupyter.turns.outfit import Outfitter
 from paddock_jupyter.turns.prompts import Order, Prompter
 from paddock_jupyter.turns.protection import Protection
 from paddock_jupyter.turns.toolbox import Toolbox
@@ -39,14 +40,14 @@ class Runner:
         self,
         writer: ChatWriter,
         gate: Gate,
-        tag: str,
+        outfitter: Outfitter,
         *,
         protection: Protection,
         toolbox: Toolbox,
         attachments: Attachments,
         prompter: Prompter,
         projects: Projects,
-        engine: seam.Engine,
+        engines: Engines,
         on_completed: Callable[[ChatState], None],
     ) -> None:
         self.writer = writer
@@ -55,12 +56,12 @@ class Runner:
         self.lock = asyncio.Lock()
         # Why the chat cannot go on, such as a full disk. The pool then unloads it.
         self.broken: Failure | None = None
-        self._tag = tag
+        self._outfitter = outfitter
         self._toolbox = toolbox
         self._attachments = attachments
         self._prompter = prompter
         self._projects = projects
-        self._engine = engine
+        self._engines = engines
         self._on_completed = on_completed
         self._link: EngineLink | None = None
         self._undelivered: str | None = None
@@ -87,9 +88,12 @@ class Runner:
             self.writer.skip_lost_numbers()
             await self.writer.append(*endings)
 
-    async def warm(self, place: Workplace) -> EngineLink | None:
+    async def warm(self, planned: ChatState, place: Workplace) -> EngineLink | None:
+        """`planned` is what the chat would be, in case it has not begun."""
         async with self.lock:
-            return self._link if self.is_busy or self.state.deleted else await self._link_for(place)
+            if self.is_busy or self.state.deleted:
+                return self._link
+            return await self._link_for(self.state if self.state.exists else planned, place)
 
     async def commit(self, *news: events.Event) -> None:
         """Store events and, if they open a turn for the user, run it. Needs `lock`."""
@@ -152,14 +156,14 @@ class Runner:
             async with self.lock:
                 if self._undelivered != order.turn_id:
                     return
-                link = await self._link_for(place)
+                link = await self._link_for(self.state, place)
             session = await link.session()
             recap = await self._prompter.recap(order, session)
             async with self.lock:
                 if self._undelivered != order.turn_id or self.gate.shut:
                     return
-                if recap.rebuilt:
-                    await self.writer.append(events.Marker(kind="memory_rebuilt"))
+                if markers := recap.markers():
+                    await self.writer.append(*markers)
                 self._undelivered = None
             await session.prompt(self._prompter.prompt(order, recap, place.folder))
             if order.before.access != "plan" and not order.compact:
@@ -168,21 +172,14 @@ class Runner:
             async with self.lock:
                 await self._finish(seam.TurnFinished(order.turn_id, "failed", _failure(error)))
 
-    async def _link_for(self, place: Workplace) -> EngineLink:
-        spec = seam.SessionSpec(
-            self.state.memory,
-            place.folder,
-            place.trusted,
-            self._tag,
-            CREDENTIALS,
-            self._toolbox.specs,
-            self._toolbox.instructions,
-        )
-        if self._link and (self._link.spec != spec or self._link.failed):
+    async def _link_for(self, chat: ChatState, place: Workplace) -> EngineLink:
+        outfit = await self._outfitter.outfit(chat, place)
+        if self._link and (self._link.outfit != outfit or self._link.failed):
             await self._close_link()
             await self.writer.append(*boundaries.lost_background(self.state))
         if self._link is None:
-            self._link = EngineLink(self._engine, spec, self.gate, self._toolbox, self._receive)
+            engine = self._engines[outfit.engine]
+            self._link = EngineLink(engine, outfit, self.gate, self._toolbox, self._receive)
         return self._link
 
     async def _receive(self, link: EngineLink, signal: seam.Signal) -> None:

@@ -2,13 +2,15 @@
 
 from contextlib import suppress
 
+from paddock_jupyter.chats.agents import Agents
 from paddock_jupyter.chats.attachments import Attachments
 from paddock_jupyter.chats.log import ChatLog
 from paddock_jupyter.chats.state import ChatState
-from paddock_jupyter.engines.seam import Engine, EngineError
+from paddock_jupyter.engines.registry import Engines
+from paddock_jupyter.engines.seam import EngineError
 from paddock_jupyter.projects.catalog import Projects
 from paddock_jupyter.protocol import commands, events
-from paddock_jupyter.protocol.base import Attachment, Publishing
+from paddock_jupyter.protocol.base import Attachment, EngineName, Publishing
 from paddock_jupyter.protocol.errors import ConflictError, NotFoundError, TooLargeError
 from paddock_jupyter.protocol.resources import Project, QueuedMessage, ServerOptions, SlashCommand
 from paddock_jupyter.turns import boundaries, rules
@@ -27,7 +29,8 @@ class Turns:
         projects: Projects,
         attachments: Attachments,
         history: History,
-        engine: Engine,
+        engines: Engines,
+        agents: Agents,
         options: ServerOptions,
     ) -> None:
         self._pool = pool
@@ -35,7 +38,8 @@ class Turns:
         self._projects = projects
         self._attachments = attachments
         self._history = history
-        self._engine = engine
+        self._engines = engines
+        self._agents = agents
         self._options = options
         self._spent_before_beginning: dict[str, list[events.Usage]] = {}
 
@@ -46,7 +50,9 @@ class Turns:
         rules.check_settings(message, self._options)
         files = await self._attachments.for_message(message.attachments)
         find = self._log.get if message.replaces else self._log.find
-        await self._check_runnable(await find(chat_id), message.project_id)
+        known = await find(chat_id)
+        created = None if known.exists else await self._created(message)
+        await self._check_runnable(known, message.project_id, (created or message).engine)
         async with self._pool.runner(chat_id) as runner:
             # A message that follows a Stop starts a turn. It does not join the held queue.
             await runner.after_stop()
@@ -106,7 +112,7 @@ class Turns:
             return runner.state
 
     async def send_queue(self, chat_id: str) -> ChatState:
-        await self._check_runnable(await self._log.get(chat_id), None)
+        await self._check_runnable(await self._log.get(chat_id), None, None)
         async with self._pool.runner(chat_id) as runner:
             await runner.after_stop()
             async with runner.lock:
@@ -124,25 +130,32 @@ class Turns:
                 await runner.distrust(place.folder, project.id)
         return project
 
-    async def warm(self, chat_id: str, path: str | None) -> list[SlashCommand]:
+    async def warm(self, chat_id: str, plan: commands.WarmChat) -> list[SlashCommand]:
         """Start the chat's engine ahead of a message, if that is free of trouble."""
         state = await self._log.find(chat_id)
         rules.check_in_use(state)
-        place = await self._projects.workplace_to_be(state, path)
-        if (await self._engine.status()).problem is None:
+        place = await self._projects.workplace_to_be(state, plan.path)
+        if not state.exists:
+            pinned = (await self._agents.pin(plan.agent_id))[0] if plan.agent_id else None
+            state = state.model_copy(
+                update={"engine": plan.engine or state.engine, "agent": pinned}
+            )
+        if (await self._engines[state.engine].status()).problem is None:
             with suppress(ConflictError, EngineError):
                 async with self._pool.runner(chat_id, ask_holder=False) as runner:
-                    link = await runner.warm(place)
+                    link = await runner.warm(state, place)
                 if link:
                     return await (await link.session()).commands()
         return []
 
-    async def _check_runnable(self, state: ChatState, project_id: str | None) -> None:
+    async def _check_runnable(
+        self, state: ChatState, project_id: str | None, engine: EngineName | None
+    ) -> None:
         rules.check_in_use(state)
         if state.exists and project_id not in (None, state.project_id):
             raise ConflictError("project_id: this chat belongs elsewhere, and stays there.")
         await self._projects.workplace(state, project_id)
-        await self._engine.check()
+        await self._engines[engine or state.engine].check()
 
     async def _accept(
         self,
@@ -155,13 +168,15 @@ class Turns:
         content = QueuedMessage(id=message.id, text=message.text, attachments=files, focus=focus)
         opening = boundaries.opening(content, publishing)
         if not state.exists:
-            created = _created(message)
+            created = await self._created(message)
             if message.branch:
                 place = await self._projects.workplace(state, message.project_id)
                 created.worktree = await self._projects.add_worktree(place, message.branch)
             return [created, *self._spent_before_beginning.pop(state.id, []), *opening]
         if message.branch not in (None, state.worktree and state.worktree.branch):
             raise ConflictError("branch: only a new chat can get a worktree.")
+        if message.agent_id not in (None, state.agent and state.agent.id):
+            raise ConflictError("agent_id: a chat keeps the agent that it began with.")
         changes = rules.setting_changes(state, message)
         if not state.open_turns:
             return [*changes, *opening]
@@ -169,16 +184,21 @@ class Turns:
             raise TooLargeError(f"The queue is full: it holds at most {_MAX_QUEUED} messages.")
         return [*changes, boundaries.queueing(content)]
 
-
-def _created(message: commands.SendMessage) -> events.ChatCreated:
-    return events.ChatCreated(
-        project_id=message.project_id,
-        engine=message.engine or "claude",
-        access=message.access or "edit",
-        model=message.model,
-        effort=message.effort,
-        dont_ask=bool(message.dont_ask),
-    )
+    async def _created(self, message: commands.SendMessage) -> events.ChatCreated:
+        """What the message does not say comes from its agent."""
+        pinned, agent = None, (await self._agents.version(None)).definition
+        if message.agent_id:
+            pinned, agent = await self._agents.pin(message.agent_id)
+        engine = message.engine or agent.engine
+        return events.ChatCreated(
+            project_id=message.project_id,
+            agent=pinned,
+            engine=engine,
+            access=message.access or agent.access,
+            model=message.model or (agent.model if engine == agent.engine else None),
+            effort=message.effort,
+            dont_ask=bool(message.dont_ask),
+        )
 
 
 def _queued(state: ChatState, message_id: str) -> QueuedMessage:

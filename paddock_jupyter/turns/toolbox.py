@@ -1,20 +1,18 @@
 """What a turn needs of Paddock's own tools, which lie above it."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any, Protocol
 
 from paddock_jupyter.engines.seam import Action, ToolReply, ToolSpec
+from paddock_jupyter.protocol.agents import ToolGroup
 
 
 class Toolbox(Protocol):
     """One chat's. `folder` is where that chat works."""
 
-    @property
-    def specs(self) -> tuple[ToolSpec, ...]: ...
-
-    @property
-    def instructions(self) -> str: ...
+    def offer(self, groups: Collection[ToolGroup]) -> tuple[tuple[ToolSpec, ...], str]:
+        """The tools for an agent that has these groups, and its instructions about them."""
 
     async def examine(self, action: Action, folder: Path) -> Action:
         """The call of one of these tools, filled in with what it would touch."""

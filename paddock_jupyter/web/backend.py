@@ -4,18 +4,20 @@ import asyncio
 from dataclasses import dataclass
 
 from paddock_jupyter.automation.asides import Asides
+from paddock_jupyter.chats.agents import Agents
 from paddock_jupyter.chats.attachments import Attachments
 from paddock_jupyter.chats.log import ChatLog
 from paddock_jupyter.chats.pages import Pages
 from paddock_jupyter.chats.reads import Reads
 from paddock_jupyter.chats.search import Search
 from paddock_jupyter.chats.state import ChatState
-from paddock_jupyter.engines.seam import Engine
+from paddock_jupyter.engines.registry import Engines
 from paddock_jupyter.notebooks.workbench import Workbench
 from paddock_jupyter.projects.catalog import Projects
 from paddock_jupyter.projects.checkpoints.service import Checkpoints
 from paddock_jupyter.protocol.errors import NotFoundError
 from paddock_jupyter.protocol.resources import Chat, ServerOptions
+from paddock_jupyter.speech.dictation import Dictation
 from paddock_jupyter.tools.marks import Marks
 from paddock_jupyter.turns.forks import Forks
 from paddock_jupyter.turns.history import History
@@ -39,7 +41,9 @@ class Backend:
     forks: Forks
     housekeeping: Housekeeping
     asides: Asides
-    engine: Engine
+    engines: Engines
+    agents: Agents
+    dictation: Dictation
     workbench: Workbench
     marks: Marks
     options: ServerOptions

@@ -1,17 +1,27 @@
 """What only the panel needs. None of it is part of the public contract."""
 
 import asyncio
+from typing import cast, get_args
 
 from paddock_jupyter.automation.enhance import enhance as enhanced
 from paddock_jupyter.projects.files import list_files
 from paddock_jupyter.protocol import commands, resources
-from paddock_jupyter.protocol.base import Model
+from paddock_jupyter.protocol.base import EngineName, Model
 from paddock_jupyter.web.backend import Backend
 from paddock_jupyter.web.exchange import Request
 
 
-async def engine_status(backend: Backend, _request: Request) -> Model:
-    return await backend.engine.status()
+async def engine_status(backend: Backend, request: Request) -> Model:
+    name = cast(EngineName, request.choice("name", *get_args(EngineName)))
+    return await backend.engines[name].status()
+
+
+async def prepare_speech(backend: Backend, _request: Request) -> Model:
+    return backend.dictation.prepare()
+
+
+async def transcribe(backend: Backend, request: Request) -> Model:
+    return resources.PlainText(text=await backend.dictation.transcribe(request.body))
 
 
 async def describe_folder(backend: Backend, request: Request) -> Model:
@@ -19,8 +29,8 @@ async def describe_folder(backend: Backend, request: Request) -> Model:
 
 
 async def warm(backend: Backend, request: Request) -> Model:
-    path = commands.WarmChat.parse(request.body).path
-    return resources.SlashCommands(commands=await backend.turns.warm(request.chat_id, path))
+    plan = commands.WarmChat.parse(request.body)
+    return resources.SlashCommands(commands=await backend.turns.warm(request.chat_id, plan))
 
 
 async def files(backend: Backend, request: Request) -> str:
@@ -38,8 +48,10 @@ async def locate(backend: Backend, request: Request) -> Model:
 
 
 async def enhance(backend: Backend, request: Request) -> Model:
-    draft = commands.Enhance.parse(request.body).text
-    return resources.PlainText(text=await enhanced(backend.asides, request.chat_id, draft))
+    draft = commands.Enhance.parse(request.body)
+    engine = draft.engine or (await backend.log.find(request.chat_id)).engine
+    brief = await enhanced(backend.asides, request.chat_id, engine, draft.text)
+    return resources.PlainText(text=brief)
 
 
 async def page_before(backend: Backend, request: Request) -> str:
@@ -72,5 +84,5 @@ async def terminal_command(backend: Backend, request: Request) -> Model:
     state = await backend.log.get(request.chat_id)
     place = await backend.projects.workplace(state)
     return resources.PlainText(
-        text=await backend.engine.terminal_command(state.memory, place.folder)
+        text=await backend.engines[state.engine].terminal_command(state.memory, place.folder)
     )

@@ -7,6 +7,7 @@ from paddock_jupyter.chats.state import ChatState
 from paddock_jupyter.protocol import commands
 from paddock_jupyter.protocol.base import Model
 from paddock_jupyter.protocol.errors import BadInputError, NotFoundError, TooLargeError
+from paddock_jupyter.web import agent_routes as agents
 from paddock_jupyter.web import change_routes as changes
 from paddock_jupyter.web import chat_routes as public
 from paddock_jupyter.web import kernel_routes as kernel
@@ -48,6 +49,14 @@ ROUTES: dict[tuple[str, str], Route] = {
     ("GET", "search"): public.search,
     ("POST", "attachments"): public.upload,
     ("GET", "attachments/{attachment}"): public.download,
+    ("GET", "agents"): agents.list_agents,
+    ("PUT", "agents/{agent}"): agents.save,
+    ("DELETE", "agents/{agent}"): agents.delete,
+    ("POST", "agents/{agent}/publish"): agents.publish,
+    ("GET", "agents/{agent}/export"): agents.export_agent,
+    ("POST", "agents/import"): agents.import_agent,
+    ("POST", "panel/speech/model"): panel.prepare_speech,
+    ("POST", "panel/speech"): panel.transcribe,
     ("GET", "panel/engine"): panel.engine_status,
     ("GET", "panel/folder"): panel.describe_folder,
     ("POST", "panel/chats/{chat}/warm"): panel.warm,
@@ -83,7 +92,10 @@ async def dispatch(
 ) -> Reply:
     route, ids = _match(method, path)
     limit = backend.options.max_message_bytes
-    if route is not public.upload and len(body) > limit * _JSON_EXPANSION + _ENVELOPE_BYTES:
+    if (
+        route not in (public.upload, panel.transcribe)
+        and len(body) > limit * _JSON_EXPANSION + _ENVELOPE_BYTES
+    ):
         raise TooLargeError(f"The body is too large: a message's limit is {limit:,} bytes.")
     if "chat" in ids:
         await backend.check_ours(await backend.log.find(ids["chat"]))

@@ -72,10 +72,10 @@ def timed_turn(panel, model, body, delay):
     }
 
 
-def first_word(panel, model, folder):
-    """The panel and the bare SDK take turns, so that both meet the same machine."""
+def first_word(panel, model, folder, engine):
+    """The panel and the bare program take turns, so that both meet the same machine."""
     ours, floor = [], []
-    command = [sys.executable, HERE / "bare_sdk.py"]
+    command = [sys.executable, HERE / f"bare_{engine}.py"]
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
     with subprocess.Popen(
         command, cwd=folder, env=model.clean_env(folder / "bare"), **pipes
@@ -87,7 +87,7 @@ def first_word(panel, model, folder):
     # The first of each is the one that warms the engine.
     ours, floor = median(ours[1:]), median(floor[1:])
     print(
-        f"first word: {ours:.0f} ms, bare SDK {floor:.0f} ms, {ours - floor:+.0f} ms (at most +40)"
+        f"first word: {ours:.0f} ms, bare program {floor:.0f} ms, {ours - floor:+.0f} ms (at most +40)"
     )
 
 
@@ -157,10 +157,15 @@ def main():
         folder = Path(path)
         with Server(folder, model) as server, new_context(browser) as context:
             panel = Lab(context, server).open().sidebar()
-            if only in (None, "first-word"):
-                first_word(panel, model, folder)
-            if only in (None, "streaming"):
-                streaming(panel, model)
+            for engine, name in {"codex": "Codex", "claude": "Claude Code"}.items():
+                panel.button("New chat").click()
+                panel.pick("Engine", name)
+                if only in (None, "first-word"):
+                    print(f"On {name},", end=" ")
+                    first_word(panel, model, folder, engine)
+                if only in (None, "streaming"):
+                    print(f"On {name},", end=" ")
+                    streaming(panel, model)
             if only in (None, "typing"):
                 scale.typing_while_streaming(panel, model, long_reply())
         for name, measure in AT_SCALE.items():

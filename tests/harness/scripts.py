@@ -5,13 +5,22 @@ import json
 import threading
 from uuid import uuid4
 
+from harness.responses_api import CONFIG, BothApis
 from paddock_jupyter.testing.scripted_model import ScriptedModel
 
 
 class Model(ScriptedModel):
     def __init__(self):
         super().__init__()
+        self.RequestHandlerClass = BothApis
         self._pauses = []
+
+    def clean_env(self, home):
+        config = home / ".codex/config.toml"
+        if not config.exists():
+            config.parent.mkdir(parents=True, exist_ok=True)
+            config.write_text(CONFIG.format(url=self.url))
+        return super().clean_env(home) | {"SCRIPTED_API_KEY": "scripted"}
 
     def __exit__(self, *exception):
         for pause in self._pauses:

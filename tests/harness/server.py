@@ -12,6 +12,7 @@ import httpx
 import psutil
 
 from harness.chat import Chat
+from harness.speech import MODEL
 from harness.waiting import is_alive, until
 
 QUIET_LAB = [
@@ -40,7 +41,15 @@ class Server:
     """A JupyterLab with a home of its own and an environment built from nothing."""
 
     def __init__(
-        self, folder, model, *options, env=None, python=sys.executable, base_url="/", titles=False
+        self,
+        folder,
+        model,
+        *options,
+        env=None,
+        python=sys.executable,
+        base_url="/",
+        titles=False,
+        speech_model=MODEL,
     ):
         self.model = model
         self.home, self.root = folder / "home", folder / "root"
@@ -54,6 +63,7 @@ class Server:
         self.env |= env or {}
         self.launcher = [str(python), "-X", "faulthandler", "-m", "jupyterlab"]
         self.options = [f"--ServerApp.base_url={base_url}", *QUIET_LAB, *options]
+        self.options += [f"--PaddockApp.speech_model={speech_model}"]
         self.options += [f"--PaddockApp.generate_titles={titles}"]
         self.http = httpx.Client(
             base_url=f"{self.url}paddock/api/",
@@ -120,10 +130,12 @@ class Server:
     def descendants(self):
         return psutil.Process(self.process.pid).children(recursive=True)
 
-    def engines(self):
+    def engines(self, name="claude"):
+        mark = {"claude": "stream-json", "codex": "app-server"}[name]
+
         def is_engine(process):
             with suppress(psutil.Error):
-                return is_alive(process) and "stream-json" in process.cmdline()
+                return is_alive(process) and mark in process.cmdline()
 
         return list(filter(is_engine, psutil.Process(self.process.pid).children()))
 

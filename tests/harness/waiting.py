@@ -1,4 +1,5 @@
 import time
+from contextlib import suppress
 
 import psutil
 
@@ -22,3 +23,16 @@ def is_alive(process):
 def process_in(pid_file):
     """The process whose id a command writes to the file."""
     return psutil.Process(int(until(lambda: pid_file.exists() and pid_file.read_text().strip())))
+
+
+def process_with(server, word):
+    """The server's descendant that has this argument. In a sandbox, its own id is another."""
+
+    def find():
+        for process in server.descendants():
+            with suppress(psutil.Error):
+                if word in process.cmdline():
+                    return process
+        return None
+
+    return until(find)

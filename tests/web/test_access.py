@@ -10,7 +10,7 @@ from harness.chat import new_id
 from harness.scripts import run, say
 from paddock_jupyter.web.routes import ROUTES
 
-IDS = {name: new_id() for name in ("chat", "message", "request", "attachment", "turn")}
+IDS = {name: new_id() for name in ("chat", "message", "request", "attachment", "turn", "agent")}
 FIRST_MESSAGE = new_id()
 
 # In an order in which each succeeds.
@@ -50,22 +50,26 @@ TABLE = [
     ("POST", "chats/{chat}/compact", None),
     ("POST", "chats/{chat}/reset", None),
     ("DELETE", "chats/{chat}", None),
+    ("PUT", "agents/{agent}", {"name": "Analyst"}),
+    ("POST", "agents/{agent}/publish", None),
+    ("GET", "agents", None),
+    ("GET", "agents/{agent}/export", None),
+    ("POST", "agents/import", {"paddock_agent": 1, "agent": {"name": "Copy"}}),
+    ("DELETE", "agents/{agent}", None),
 ]
 
 
-# These need a repository or a checkpoint, and succeed in the tests of those.
-ABOUT_FILES = [
+# These need a repository, a checkpoint or a speech model, and succeed in the tests of those.
+ELSEWHERE = [
     (method, path, None)
     for (method, path), route in ROUTES.items()
-    if route.__module__.endswith("change_routes")
+    if route.__module__.endswith("change_routes") or "speech" in path
 ]
 KERNEL_ROUTES = {(method, path) for method, path in ROUTES if path.startswith("kernel/")}
 
 
 def test_the_table_has_every_route():
-    assert {(method, path) for method, path, _ in TABLE + ABOUT_FILES} == set(
-        ROUTES
-    ) - KERNEL_ROUTES
+    assert {(method, path) for method, path, _ in TABLE + ELSEWHERE} == set(ROUTES) - KERNEL_ROUTES
 
 
 async def test_a_kernels_routes_take_only_its_key(fetch, jp_auth_header, assert_untouched):
@@ -104,7 +108,8 @@ async def test_allowed(by, fetch, connect, log_in, jp_auth_header, model):
     reply = {}
     for method, path, body in TABLE:
         body = {"seq": reply["seq"]} if path.endswith("restore") else body
-        response = await fetch(method, f"{path.format(**ids)}?name=a.txt", body, headers)
+        query = "?name=a.txt" if path == "attachments" else ""
+        response = await fetch(method, path.format(**ids) + query, body, headers)
         assert response.code == 200, (method, path, response.body)
         reply = json.loads(response.body) if method == "POST" else {}
         if path == "attachments":
@@ -129,7 +134,7 @@ async def test_denied(who, fetch, connect, log_in, jp_auth_header, jp_serverapp,
         "no execute": jp_auth_header,
     }[who]
     jp_serverapp.authorizer.may_execute = who != "no execute"
-    for method, path, body in TABLE + ABOUT_FILES:
+    for method, path, body in TABLE + ELSEWHERE:
         response = await fetch(method, path.format(**IDS), body, headers)
         assert response.code == 403, (method, path, response.body)
     for socket in ("panel/socket", "panel/notebooks"):

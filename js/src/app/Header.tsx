@@ -1,4 +1,5 @@
 import { useEffect, useMemo, useRef } from "react";
+import { EditAgentButton } from "../features/agents/EditAgentButton";
 import { ChatMenu } from "../features/history/ChatMenu";
 import { ReviewButton } from "../features/review/ReviewButton";
 import { isUnread } from "../state/attention";
@@ -18,7 +19,10 @@ export function Header() {
   const { view } = usePanel();
   const title = useChatField("title");
   const branch = useChatField("worktree")?.branch;
-  const place = [branch, folderName(useFolder())].filter(Boolean).join(" · ");
+  const agent = useChatField("agent");
+  const place = [agent && `${agent.name} v${agent.version}`, branch, folderName(useFolder())]
+    .filter(Boolean)
+    .join(" · ");
   return (
     <div className={css.header}>
       <DrawerButton />
@@ -26,6 +30,7 @@ export function Header() {
         <h2 title={title}>{title ?? "New chat"}</h2>
         {title && <span title={place}>{place}</span>}
       </div>
+      <EditAgentButton />
       <ReviewButton />
       <IconButton icon="plus" label="New chat" onClick={() => startChat(view)} />
       {title && <ChatMenu />}

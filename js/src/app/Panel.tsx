@@ -12,7 +12,6 @@ import {
   WaitingNotice,
 } from "../features/notices/Notices";
 import { TrustNotice } from "../features/project/TrustNotice";
-import { Sheet } from "../features/review/Sheet";
 import { Thread } from "../features/transcript/Thread";
 import { sendErrand } from "../state/errands";
 import { useChatId, useHasBegun, usePanel, useServer, useView } from "../state/hooks";
@@ -21,6 +20,7 @@ import { freeChatId, leaveChat, rememberChat } from "../state/view";
 import { Header } from "./Header";
 import { ListColumn } from "./ListColumn";
 import css from "./paddockApp.module.css";
+import { Sheet } from "./Sheet";
 import { useLooking } from "./useLooking";
 import { Welcome } from "./Welcome";
 

@@ -1,3 +1,4 @@
+import { AgentPicker } from "../features/agents/AgentPicker";
 import { ProjectPicker } from "../features/project/ProjectPicker";
 import { WorktreeChoice } from "../features/project/WorktreeChoice";
 import { useFolder, useServer, useView } from "../state/hooks";
@@ -17,6 +18,7 @@ export function Welcome() {
       )}
       <h3>What shall we work on?</h3>
       <ProjectPicker />
+      <AgentPicker />
       <WorktreeChoice />
       <Detail>
         {isScratch

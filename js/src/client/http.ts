@@ -16,7 +16,7 @@ function request(method: string, path: string, body?: object, timeoutMs = TIMEOU
   return fetch(serverUrl(`paddock/api/${path}`), {
     method,
     headers: { "Content-Type": "application/json", ...credentials() },
-    body: body && JSON.stringify(body),
+    body: body instanceof Blob ? body : body && JSON.stringify(body),
     signal: AbortSignal.timeout(timeoutMs),
   }).catch(() => null);
 }
@@ -93,7 +93,10 @@ export const api = {
   attachment: (id: string) => fetchFile(`attachments/${id}`),
   search: (q: string, limit: number) =>
     call<wire.SearchHits>("GET", `search${query({ q, limit })}`),
-  engine: () => call<wire.EngineStatus>("GET", "panel/engine"),
+  engine: (name: wire.Chat["engine"]) =>
+    call<wire.EngineStatus>("GET", `panel/engine${query({ name })}`),
+  speechModel: () => call<wire.SpeechModel>("POST", "panel/speech/model"),
+  transcribe: (recording: Blob) => slowly<wire.PlainText>("POST", "panel/speech", recording),
   folder: (path: string) => call<wire.Folder>("GET", `panel/folder${query({ path })}`),
   warm: (chat: string, body: wire.WarmChat) =>
     call<wire.SlashCommands>("POST", `panel/chats/${chat}/warm`, body),
@@ -142,6 +145,16 @@ export const changesApi = {
   publish: (chat: string, body: wire.Publish) =>
     slowly<wire.Chat>("POST", `panel/chats/${chat}/pull-request`, body),
   worktree: (chat: string) => slowly<wire.WorktreeState>("GET", `panel/chats/${chat}/worktree`),
+};
+
+export const agentsApi = {
+  list: () => call<wire.AgentList>("GET", "agents"),
+  save: (agent: string, body: wire.AgentDefinition) =>
+    call<wire.Agent>("PUT", `agents/${agent}`, body),
+  publish: (agent: string) => call<wire.Agent>("POST", `agents/${agent}/publish`),
+  remove: (agent: string) => call("DELETE", `agents/${agent}`),
+  exported: (agent: string) => fetchFile(`agents/${agent}/export`),
+  imported: (file: Blob) => call<wire.Agent>("POST", "agents/import", file),
 };
 
 export function messageOf(error: unknown): string {

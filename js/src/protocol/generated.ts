@@ -7,6 +7,29 @@ export interface AccessChanged {
   access: "plan" | "guided" | "edit";
 }
 
+export interface Agent {
+  id: string;
+  draft: AgentDefinition;
+  published: Published | null;
+  has_changes: boolean;
+  is_building: boolean;
+  failure: string;
+}
+
+export interface AgentDefinition {
+  name: string;
+  instructions?: string;
+  engine?: "claude" | "codex";
+  model?: string | null;
+  access?: "plan" | "guided" | "edit";
+  tools?: Array<"files" | "commands" | "notebooks" | "web">;
+  connections?: Array<Connection>;
+}
+
+export interface AgentList {
+  agents: Array<Agent>;
+}
+
 export interface AgentsWork {
   type: "work";
   path: string;
@@ -46,6 +69,7 @@ export interface CellDiff {
 }
 
 export interface ChangeChat {
+  engine?: "claude" | "codex" | null;
   access?: "plan" | "guided" | "edit" | null;
   model?: string | null;
   effort?: "low" | "medium" | "high" | "max" | null;
@@ -83,7 +107,8 @@ export interface Chat {
   project_id: string | null;
   parent_id: string | null;
   worktree: Worktree | null;
-  engine: "claude";
+  agent: PinnedAgent | null;
+  engine: "claude" | "codex";
   access: "plan" | "guided" | "edit";
   model: string | null;
   effort: "low" | "medium" | "high" | "max" | null;
@@ -115,12 +140,13 @@ export interface ChatCreated {
   at: number;
   type: "chat_created";
   project_id: string | null;
-  engine: "claude";
+  engine: "claude" | "codex";
   access: "plan" | "guided" | "edit";
   model: string | null;
   effort: "low" | "medium" | "high" | "max" | null;
   dont_ask: boolean;
   worktree: Worktree | null;
+  agent: PinnedAgent | null;
 }
 
 export interface ChatDeleted {
@@ -149,6 +175,14 @@ export interface Choice {
 
 export interface CompactChat {
   instructions?: string;
+}
+
+export interface Connection {
+  name: string;
+  command?: string;
+  args?: Array<string>;
+  url?: string;
+  secrets?: Record<string, string>;
 }
 
 export interface Context {
@@ -221,6 +255,13 @@ export interface EffortChanged {
   effort: "low" | "medium" | "high" | "max";
 }
 
+export interface EngineChanged {
+  seq: number;
+  at: number;
+  type: "engine_changed";
+  engine: "claude" | "codex";
+}
+
 export interface EngineStatus {
   problem: Failure | null;
   login_command: string | null;
@@ -230,6 +271,7 @@ export interface EngineStatus {
 
 export interface Enhance {
   text: string;
+  engine?: "claude" | "codex" | null;
 }
 
 export interface Events {
@@ -376,7 +418,7 @@ export interface Marker {
   seq: number;
   at: number;
   type: "marker";
-  kind: "compacted" | "memory_rebuilt";
+  kind: "compacted" | "memory_rebuilt" | "history_shortened";
 }
 
 export interface MessageQueued {
@@ -433,6 +475,12 @@ export interface PendingRequest {
   kind: "approval" | "question" | "plan";
 }
 
+export interface PinnedAgent {
+  id: string;
+  version: number;
+  name: string;
+}
+
 export interface PlainText {
   text: string;
 }
@@ -459,6 +507,14 @@ export interface Publish {
   id: string;
   branch: string;
   project_id?: string | null;
+}
+
+export interface Published {
+  version: number;
+  name: string;
+  engine: "claude" | "codex";
+  model: string | null;
+  access: "plan" | "guided" | "edit";
 }
 
 export interface Publishing {
@@ -625,6 +681,7 @@ export interface SearchHits {
 }
 
 export interface SendMessage {
+  engine?: "claude" | "codex" | null;
   access?: "plan" | "guided" | "edit" | null;
   model?: string | null;
   effort?: "low" | "medium" | "high" | "max" | null;
@@ -636,12 +693,13 @@ export interface SendMessage {
   replaces?: string | null;
   project_id?: string | null;
   branch?: string | null;
-  engine?: "claude" | null;
+  agent_id?: string | null;
 }
 
 export interface ServerOptions {
   demo: boolean;
   allow_dont_ask: boolean;
+  engines: Array<"claude" | "codex">;
   has_git: boolean;
   root: string;
   max_message_bytes: number;
@@ -670,6 +728,12 @@ export interface SlashCommand {
 
 export interface SlashCommands {
   commands: Array<SlashCommand>;
+}
+
+export interface SpeechModel {
+  status: "loading" | "ready";
+  progress: number;
+  max_seconds: number;
 }
 
 export interface Starred {
@@ -819,6 +883,8 @@ export interface UserMessage {
 
 export interface WarmChat {
   path?: string | null;
+  engine?: "claude" | "codex" | null;
+  agent_id?: string | null;
 }
 
 export interface Watch {
@@ -847,6 +913,7 @@ export interface WorktreeState {
 
 export type ChatEvent =
   | ChatCreated
+  | EngineChanged
   | AccessChanged
   | ModelChanged
   | EffortChanged

@@ -3,10 +3,11 @@ import { createContext, useContext, useSyncExternalStore } from "react";
 import { useStore } from "zustand";
 import { useShallow } from "zustand/react/shallow";
 import type { MountOptions } from "../client/host";
-import type { Chat } from "../protocol/generated";
+import type { Chat, EngineStatus } from "../protocol/generated";
 import { useNow } from "../ui/useNow";
 import { type Command, reporting, run } from "./commands";
 import { UNBEGUN } from "./drafts";
+import { type EngineName, engines } from "./engines";
 import { homeOf, workFolder } from "./folders";
 import { type Outgoing, outbox, outgoing, send } from "./outbox";
 import { type ServerState, server, transcriptOf } from "./server";
@@ -47,6 +48,22 @@ export function useChat(): Chat | undefined {
 export function useChatField<Name extends keyof Chat>(name: Name): Chat[Name] | undefined {
   const chatId = useChatId();
   return useServer((state) => state.chats[chatId]?.[name]);
+}
+
+/** The chat's or, until it has begun, the one that it would have. */
+export function useEngineName(): EngineName {
+  const planned = useView((view) => view.settings.engine);
+  return useChatField("engine") ?? planned ?? "claude";
+}
+
+export function useEngine(): EngineStatus | undefined {
+  return useStore(engines)[useEngineName()];
+}
+
+export function useAgentId(): string | null {
+  const planned = useView((view) => view.settings.agent_id);
+  const pinned = useChatField("agent");
+  return (pinned === undefined ? planned : pinned?.id) ?? null;
 }
 
 export const OlderPage = createContext<Transcript | null>(null);

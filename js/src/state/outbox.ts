@@ -3,9 +3,10 @@ import { createStore } from "zustand";
 import { api, messageOf, Unreachable } from "../client/http";
 import { newId } from "../client/ids";
 import { inTab } from "../client/saved";
-import type { Attachment, ChangeChat, Focus } from "../protocol/generated";
+import type { Attachment, Focus, SendMessage } from "../protocol/generated";
 import { beginEdit, restoreDraft, UNBEGUN } from "./drafts";
-import { checkEngine, noteChat, noteProject, server, transcriptOf } from "./server";
+import { checkEngine, engines } from "./engines";
+import { noteChat, noteProject, server, transcriptOf } from "./server";
 
 /** How a chat begins. `folder` is a path from the Jupyter root, or null for scratch. */
 export interface Beginning {
@@ -14,7 +15,10 @@ export interface Beginning {
   branch?: string | null;
 }
 
-export type NewChatSettings = Pick<ChangeChat, "access" | "model" | "effort" | "dont_ask">;
+export type NewChatSettings = Pick<
+  SendMessage,
+  "agent_id" | "engine" | "access" | "model" | "effort" | "dont_ask"
+>;
 
 export interface Outgoing {
   chatId: string;
@@ -120,7 +124,8 @@ function giveBack(message: Outgoing, cause: string): void {
 
 async function post(message: Outgoing): Promise<void> {
   const { chatId, id, text, files, focus, replaces, beginning } = message;
-  const engine = server.getState().engine ?? (await Promise.race([checkEngine(), hurried()]));
+  const name = server.getState().chats[chatId]?.engine ?? beginning?.settings.engine ?? "claude";
+  const engine = engines.getState()[name] ?? (await Promise.race([checkEngine(name), hurried()]));
   if (engine?.problem) throw new Error(engine.problem.message);
   const settings = beginning && {
     project_id: beginning.folder === null ? null : await projectAt(beginning.folder),

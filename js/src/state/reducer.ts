@@ -79,6 +79,7 @@ function apply(transcript: Transcript, event: wire.ChatEvent): void {
       if (turn) turn.changedFiles = event.count;
       break;
     case "marker":
+    case "engine_changed":
     case "access_changed":
     case "rewound":
     case "model_changed":

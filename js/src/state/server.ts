@@ -1,9 +1,9 @@
 // What the server owns, mirrored once for all the panels of a page.
 import { createStore } from "zustand";
-import { api, messageOf } from "../client/http";
 import { Socket } from "../client/socket";
 import type * as wire from "../protocol/generated";
 import { passOver } from "../protocol/unknown";
+import { recheckEngines } from "./engines";
 import { reduce } from "./reducer";
 import { EMPTY_TRANSCRIPT, type Transcript } from "./transcript";
 
@@ -24,7 +24,6 @@ export interface ServerState {
   transcripts: Record<string, Transcript>;
   /** Their older turns, as far as they are loaded, in order and perhaps with gaps between. */
   pages: Record<string, Transcript[]>;
-  engine: wire.EngineStatus | null;
 }
 
 export const server = createStore<ServerState>(() => ({
@@ -38,12 +37,10 @@ export const server = createStore<ServerState>(() => ({
   reads: {},
   transcripts: {},
   pages: {},
-  engine: null,
 }));
 
 let socket: Socket<wire.Frame, wire.Watch> | null = null;
 let panels = 0;
-let engineRequest: Promise<wire.EngineStatus | null> | null = null;
 const watchers = new Map<string, number>();
 
 /** Keeps the page's one socket open until `signal` aborts. */
@@ -108,26 +105,6 @@ export function noteProject(project: wire.Project): void {
   }
 }
 
-/** Asks the server unless the engine is known to be ready. Null if the server cannot say. */
-export function checkEngine(): Promise<wire.EngineStatus | null> {
-  const known = server.getState().engine;
-  if (known && !known.problem) return Promise.resolve(known);
-  engineRequest ??= api
-    .engine()
-    .then((engine) => {
-      server.setState({ engine });
-      return engine;
-    })
-    .catch((error) => {
-      console.warn("Paddock could not check the engine:", messageOf(error));
-      return null;
-    })
-    .finally(() => {
-      engineRequest = null;
-    });
-  return engineRequest;
-}
-
 function requestEvents(chatId: string): void {
   socket?.send({ chat_id: chatId, after: transcriptOf(server.getState(), chatId).seq });
 }
@@ -180,8 +157,7 @@ function greet(hello: wire.Hello): void {
     reads: hello.reads,
   });
   for (const chatId of watchers.keys()) requestEvents(chatId);
-  // The server may have been restarted with a key.
-  if (server.getState().engine?.problem) void checkEngine();
+  recheckEngines();
 }
 
 function addEvents({ chat_id: chatId, after, events }: wire.Events): void {

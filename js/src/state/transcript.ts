@@ -46,6 +46,7 @@ export interface Marker {
   id: string;
   event:
     | wire.Marker
+    | wire.EngineChanged
     | wire.AccessChanged
     | wire.Rewound
     | wire.ModelChanged

@@ -5,6 +5,7 @@ import type { MountOptions } from "../client/host";
 import { newId } from "../client/ids";
 import { inBrowser } from "../client/saved";
 import type { Focus } from "../protocol/generated";
+import { settingsFor } from "./choices";
 import type { NewChatSettings } from "./outbox";
 
 export type Question =
@@ -13,7 +14,8 @@ export type Question =
   | { kind: "clear" | "reset" | "promote" | "terminal" };
 
 /** What is shown in the transcript's place. */
-export type Sheet = { kind: "changes"; turnId: string } | { kind: "review" };
+export type Sheet =
+  { kind: "changes"; turnId: string } | { kind: "review" } | { kind: "agent"; agentId: string };
 
 export interface ViewState {
   /** Chosen before the chat begins, so that its engine can be warmed. */
@@ -45,16 +47,10 @@ export interface ViewState {
 
 export type View = StoreApi<ViewState>;
 
-/** What begins anew with each chat. The model, effort and access are the browser's last choice. */
+/** What begins anew with each chat. */
 function fresh() {
-  const settings: NewChatSettings = {
-    model: inBrowser.get("model"),
-    effort: inBrowser.get("effort"),
-    access: inBrowser.get("access"),
-    dont_ask: false,
-  };
   const nothing = { target: null, question: null, sheet: null, branch: null, error: null };
-  return { ...nothing, settings, pickedFolder: undefined, drawerOpen: false };
+  return { ...nothing, settings: settingsFor(), pickedFolder: undefined, drawerOpen: false };
 }
 
 export function createView({ name, chatId, host }: MountOptions, signal: AbortSignal): View {
@@ -110,4 +106,9 @@ export function freeChatId(view: View): string {
 
 export function requestFocus(view: View): void {
   view.setState(({ focusRequests }) => ({ focusRequests: focusRequests + 1 }));
+}
+
+export function closeSheet(view: View): void {
+  view.setState({ sheet: null });
+  requestFocus(view);
 }

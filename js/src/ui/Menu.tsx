@@ -26,6 +26,8 @@ interface PickerProps {
   icon?: IconName;
   disabled?: boolean;
   empty?: string;
+  /** The label of a box that filters the options. */
+  search?: string;
   onOpen?(): void;
 }
 
@@ -42,7 +44,7 @@ export function Picker({ name, value, selected, options, icon, ...rest }: Picker
         <span className={css.clipped}>{rest.shown ?? value}</span>
         <Icon name="expand" />
       </aria.Button>
-      <Options options={options} selected={selected} empty={rest.empty} />
+      <Options options={options} selected={selected} empty={rest.empty} search={rest.search} />
     </aria.MenuTrigger>
   );
 }
@@ -58,38 +60,58 @@ export function ActionMenu({ name, options }: { name: string; options: Option[] 
   );
 }
 
-function Options(props: { options: Option[]; selected?: string; empty?: ReactNode }) {
-  const { options, selected, empty } = props;
+function Options(props: {
+  options: Option[];
+  selected?: string;
+  empty?: ReactNode;
+  search?: string;
+}) {
+  const { contains } = aria.useFilter({ sensitivity: "base" });
   return (
     <aria.Popover className={css.popover} offset={4}>
-      <aria.Menu
-        className={css.menu}
-        selectionMode={selected === undefined ? "none" : "single"}
-        selectedKeys={selected === undefined ? [] : [selected]}
-        renderEmptyState={() => <div className={css.option}>{empty}</div>}
-      >
-        {options.map(({ id, label, tag, detail, disabled, parted, choose }) => (
-          <aria.MenuItem
-            key={id}
-            id={id}
-            className={css.option}
-            textValue={label}
-            isDisabled={disabled}
-            data-parted={parted}
-            onAction={choose}
-          >
-            <aria.Text slot="label" className={css.optionLabel}>
-              {label} {tag && <span className={css.detail}>{tag}</span>}
-              {id === selected && <Icon name="check" />}
-            </aria.Text>
-            {detail && (
-              <aria.Text slot="description" className={css.detail}>
-                {detail}
-              </aria.Text>
-            )}
-          </aria.MenuItem>
-        ))}
-      </aria.Menu>
+      {props.search ? (
+        <aria.Autocomplete filter={contains}>
+          <aria.TextField className={css.filter} aria-label={props.search} autoFocus>
+            <aria.Input className={css.field} placeholder={props.search} />
+          </aria.TextField>
+          <Items {...props} />
+        </aria.Autocomplete>
+      ) : (
+        <Items {...props} />
+      )}
     </aria.Popover>
+  );
+}
+
+function Items({ options, selected, empty }: Parameters<typeof Options>[0]) {
+  return (
+    <aria.Menu
+      className={css.menu}
+      selectionMode={selected === undefined ? "none" : "single"}
+      selectedKeys={selected === undefined ? [] : [selected]}
+      renderEmptyState={() => <div className={css.option}>{empty}</div>}
+    >
+      {options.map(({ id, label, tag, detail, disabled, parted, choose }) => (
+        <aria.MenuItem
+          key={id}
+          id={id}
+          className={css.option}
+          textValue={label}
+          isDisabled={disabled}
+          data-parted={parted}
+          onAction={choose}
+        >
+          <aria.Text slot="label" className={css.optionLabel}>
+            {label} {tag && <span className={css.tag}>{tag}</span>}
+            {id === selected && <Icon name="check" />}
+          </aria.Text>
+          {detail && (
+            <aria.Text slot="description" className={css.detail}>
+              {detail}
+            </aria.Text>
+          )}
+        </aria.MenuItem>
+      ))}
+    </aria.Menu>
   );
 }

@@ -16,8 +16,9 @@ from claude_agent_sdk import (
 
 from paddock_jupyter.engines.claude.own_tools import OwnTools
 from paddock_jupyter.engines.claude.tool_calls import tool_call
-from paddock_jupyter.engines.claude.tool_results import plain_result, tool_result
+from paddock_jupyter.engines.claude.tool_results import tool_result
 from paddock_jupyter.engines.seam import Signal
+from paddock_jupyter.engines.wording import plain_result
 from paddock_jupyter.protocol.events import ToolBackgrounded, ToolCall, ToolStatus
 
 _TASK_STATUS: dict[str, ToolStatus] = {"completed": "succeeded", "stopped": "stopped"}

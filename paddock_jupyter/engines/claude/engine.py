@@ -2,14 +2,13 @@
 
 import asyncio
 import os
-import shlex
 import shutil
-import sys
 from pathlib import Path
 from uuid import uuid4
 
 import claude_agent_sdk
 
+from paddock_jupyter.engines import shell
 from paddock_jupyter.engines.claude import account, failures
 from paddock_jupyter.engines.claude.asides import ask_aside
 from paddock_jupyter.engines.claude.memory import Transcript, delete_transcripts
@@ -30,8 +29,6 @@ from paddock_jupyter.protocol.resources import EngineStatus
 # A working process writes its transcript a moment after it has reported a block.
 _COPY_ATTEMPTS = 4
 _WRITE_LAG_SECONDS = 0.15
-# Which is what Jupyter's terminal runs on Windows.
-_IS_POWERSHELL = sys.platform == "win32"
 
 
 class ClaudeEngine:
@@ -78,8 +75,8 @@ class ClaudeEngine:
         transcript = Transcript(self._launcher.memory, memory)
         if not (await asyncio.to_thread(transcript.contents)).prompts:
             raise EngineError(failures.nothing_remembered())
-        resume = _shell_line(self._launcher.program, "--resume", transcript.path, "--fork-session")
-        return f"{_shell_line('cd', folder)}{'; ' if _IS_POWERSHELL else ' && '}{resume}"
+        resume = (self._launcher.program, "--resume", transcript.path, "--fork-session")
+        return shell.line(*resume, folder=folder)
 
     async def forget(self, chat_id: str) -> None:
         await asyncio.to_thread(delete_transcripts, self._launcher.memory, chat_id)
@@ -92,7 +89,7 @@ class ClaudeEngine:
         billing = account.billing(info)
         return EngineStatus(
             problem=None if billing else failures.signed_out(),
-            login_command=_shell_line(self._launcher.program, "auth", "login"),
+            login_command=shell.line(self._launcher.program, "auth", "login"),
             billing=billing,
             models=account.models(info),
         )
@@ -103,9 +100,3 @@ def _program(configured: str) -> Path:
         return Path(shutil.which(configured) or configured).expanduser().absolute()
     name = "claude.exe" if os.name == "nt" else "claude"
     return Path(claude_agent_sdk.__file__).parent / "_bundled" / name
-
-
-def _shell_line(*words: str | Path) -> str:
-    if _IS_POWERSHELL:
-        return "& " + " ".join("'" + str(word).replace("'", "''") + "'" for word in words)
-    return shlex.join(map(str, words))

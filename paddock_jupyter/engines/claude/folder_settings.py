@@ -2,27 +2,9 @@
 
 from pathlib import Path
 
-_SETTINGS = (
-    ".claude/settings.json",
-    ".claude/settings.local.json",
-    ".claude/agents",
-    ".claude/commands",
-    ".claude/rules",
-    ".claude/skills",
-)
 _INSTRUCTIONS = ("CLAUDE.md", ".claude/CLAUDE.md")
 # They travel as a command-line argument, and Windows allows 32,767 characters in all.
 _INSTRUCTION_BYTES = 24_000
-
-
-def find_agent_settings(folder: Path) -> list[str]:
-    """The files, relative to the folder, that load only once the user trusts it."""
-    is_home = folder == Path.home().resolve()
-    found = [] if is_home else [name for name in _SETTINGS if (folder / name).exists()]
-    for depth, above in enumerate([folder, *folder.parents]):
-        if (above / ".mcp.json").exists():
-            found.append("../" * depth + ".mcp.json")
-    return found
 
 
 def plain_instructions(folder: Path) -> str:

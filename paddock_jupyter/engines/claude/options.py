@@ -1,5 +1,6 @@
 """How Claude Code is started."""
 
+import json
 import os
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -7,6 +8,7 @@ from pathlib import Path
 from claude_agent_sdk import ClaudeAgentOptions
 
 from paddock_jupyter.engines.claude.folder_settings import plain_instructions
+from paddock_jupyter.engines.claude.tool_calls import names_of
 from paddock_jupyter.engines.environment import blanked_secrets
 from paddock_jupyter.engines.processes import TAG_VARIABLE
 from paddock_jupyter.engines.seam import SessionSpec
@@ -88,10 +90,11 @@ class Launcher:
             permission_mode="default",
             # Or it may compact at 40% of the window that it reports, long before the meter warns.
             settings='{"autoCompactWindow": 1000000}',
-            disallowed_tools=_DISALLOWED_TOOLS,
+            disallowed_tools=[*_DISALLOWED_TOOLS, *names_of(spec.withheld)],
             include_partial_messages=True,
             forward_subagent_text=True,
             extra_args={
+                **_connections(spec, transcript.with_name("connections.json")),
                 # These two exist only when named. The policy's hook still overrules the rule.
                 "allowedTools": "Glob,Grep",
                 "thinking-display": "summarized",
@@ -108,3 +111,18 @@ class Launcher:
                 "CLAUDE_CODE_ENABLE_TODO_TOOLS": "1",
             },
         )
+
+
+def _connections(spec: SessionSpec, file: Path) -> dict[str, str]:
+    """In a file, since every user of the machine can read a command line."""
+    servers = {
+        one.name: {"type": "http", "url": one.url, "headers": one.secrets}
+        if one.url
+        else {"command": one.command, "args": one.args, "env": one.secrets}
+        for one in spec.connections
+    }
+    if not servers:
+        return {}
+    file.touch(mode=0o600)
+    file.write_text(json.dumps({"mcpServers": servers}), encoding="utf-8")
+    return {"mcp-config": str(file)}

@@ -7,8 +7,7 @@ from typing import Any
 
 import claude_agent_sdk as sdk
 
-from paddock_jupyter.engines.claude import diffs
-from paddock_jupyter.engines.claude.tool_results import plain_result
+from paddock_jupyter.engines import wording
 from paddock_jupyter.engines.seam import (
     Action,
     Listener,
@@ -18,7 +17,7 @@ from paddock_jupyter.engines.seam import (
 )
 from paddock_jupyter.protocol.events import ToolCall
 
-_SERVER = "paddock"
+_SERVER = wording.OWN_SERVER
 _SERVER_SETTINGS = {
     # Otherwise the model sees only the tools' names, until it thinks of looking them up.
     "alwaysLoad": True,
@@ -47,24 +46,11 @@ class OwnTools:
     ) -> ToolCall | None:
         """None for any other tool, as from the next two."""
         spec = self._specs.get(name)
-        if spec is None:
-            return None
-        return ToolCall(
-            call_id=call_id,
-            parent_call_id=parent,
-            name=name,
-            kind=spec.kind,
-            title=spec.title,
-            subject=str(arguments.get("path", "")),
-            input=arguments,
-            diff=diffs.proposed_diff(arguments),
-        )
+        return wording.own_call(spec, call_id, arguments, parent) if spec else None
 
     def action(self, call_id: str, name: str, arguments: dict[str, Any]) -> Action | None:
         spec = self._specs.get(name)
-        if spec is None:
-            return None
-        return Action(call_id, spec.name, spec.title, spec.kind, is_own=True, arguments=arguments)
+        return wording.own_action(spec, call_id, arguments) if spec else None
 
     def result(self, call: ToolCall) -> PicturedResult | None:
         """Also None if the call never reached its tool, or was cancelled there."""
@@ -75,10 +61,7 @@ class OwnTools:
         reply = self._replies[key].pop(0)
         if not self._replies[key]:
             del self._replies[key]
-        result = plain_result(call.call_id, "failed" if reply.failed else "succeeded", reply.text)
-        if reply.diff:
-            result.diff, result.summary = diffs.cut(reply.diff), diffs.summary(reply.diff)
-        return PicturedResult(result, reply.pictures)
+        return wording.own_result(call.call_id, reply)
 
     async def _handle(self, name: str, arguments: dict[str, Any]) -> dict[str, Any]:
         reply = await self._listener.call_tool(name, arguments)

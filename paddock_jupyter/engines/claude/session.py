@@ -92,6 +92,9 @@ class ClaudeSession:
     async def remembered_turns(self) -> frozenset[str]:
         return frozenset(self._remembered)
 
+    async def window(self) -> int | None:
+        return None
+
     async def commands(self) -> list[SlashCommand]:
         return self._commands.listed
 
@@ -146,11 +149,11 @@ class ClaudeSession:
             settings = {"effortLevel": prompt.effort}
             await self._process.control("apply_flag_settings", settings=settings)
             self._effort = prompt.effort
-        if prompt.read_only != self._is_read_only:
+        if (is_read_only := prompt.access != "edit") != self._is_read_only:
             # The commands that a skill's text embeds run without a tool call to judge.
-            switch = {"disableSkillShellExecution": prompt.read_only}
+            switch = {"disableSkillShellExecution": is_read_only}
             await self._process.control("apply_flag_settings", settings=switch)
-            self._is_read_only = prompt.read_only
+            self._is_read_only = is_read_only
 
     async def _read(self) -> None:
         """The one reader, also between turns, since Claude Code starts some by itself."""

@@ -1,12 +1,13 @@
 """Claude Code's tool calls, in our words. The input is the model's, and may have any shape."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from paddock_jupyter.engines.claude.diffs import proposed_diff
+from paddock_jupyter.engines.diffs import proposed_diff
 from paddock_jupyter.engines.seam import Action
+from paddock_jupyter.engines.wording import english_title
 from paddock_jupyter.protocol.events import Choice, Question, ToolCall, ToolKind
 
 
@@ -80,15 +81,11 @@ def action(call_id: str, name: str, arguments: Mapping[str, Any], cwd: Path) -> 
 
 
 def _tool(name: str) -> _Tool:
-    if name in _TOOLS:
-        return _TOOLS[name]
-    parts = name.removeprefix("mcp__").split("__", maxsplit=1)
-    return _Tool("other", " · ".join(map(_english, parts)))
+    return _TOOLS.get(name) or _Tool("other", english_title(name))
 
 
-def _english(identifier: str) -> str:
-    spaced = re.sub(r"(?<=[a-z0-9])(?=[A-Z])|[_-]+", " ", identifier)
-    return spaced.strip().capitalize()
+def names_of(kinds: Collection[ToolKind]) -> list[str]:
+    return [name for name, tool in _TOOLS.items() if tool.kind in kinds]
 
 
 def _text(arguments: Mapping[str, Any], field: str) -> str:

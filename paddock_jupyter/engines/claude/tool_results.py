@@ -6,12 +6,10 @@ from typing import Any
 
 from claude_agent_sdk import ToolResultBlock
 
-from paddock_jupyter.engines.claude import diffs
+from paddock_jupyter.engines import diffs
+from paddock_jupyter.engines.wording import plain_result
 from paddock_jupyter.protocol.events import TodoChange, ToolCall, ToolResult, ToolStatus
 
-_OUTPUT_CHARACTERS = 100_000
-_SUMMARY_CHARACTERS = 120
-_TERMINAL_CODES = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]")
 _ERROR_TAGS = re.compile(r"</?tool_use_error>")
 _DENIED_BY_A_RULE = re.compile(
     r"Permission to use .* has been denied|denied by your permission", re.S
@@ -36,16 +34,6 @@ def tool_result(call: ToolCall, block: ToolResultBlock, details: Mapping[str, An
     elif call.kind == "question":
         result.summary = ""
     return result
-
-
-def plain_result(call_id: str, status: ToolStatus, output: str) -> ToolResult:
-    output = _TERMINAL_CODES.sub("", output)
-    summary = output.lstrip().partition("\n")[0]
-    if len(summary) > _SUMMARY_CHARACTERS:
-        summary = summary[:_SUMMARY_CHARACTERS] + "…"
-    if (excess := len(output) - _OUTPUT_CHARACTERS) > 0:
-        output = f"{output[:_OUTPUT_CHARACTERS]}\n[{excess:,} more characters are not kept]"
-    return ToolResult(call_id=call_id, status=status, summary=summary, output=output)
 
 
 def _output(block: ToolResultBlock) -> str:

@@ -1,9 +1,16 @@
 import { Switch } from "react-aria-components";
+import { useStore } from "zustand";
 import { api } from "../../client/http";
 import { inBrowser } from "../../client/saved";
+import { agentWith } from "../../state/agents";
+import { modelKey, settingsFor } from "../../state/choices";
+import { checkEngine, ENGINE_NAMES, type EngineName, engines } from "../../state/engines";
 import {
+  useAgentId,
   useChatField,
   useCommand,
+  useEngine,
+  useEngineName,
   useHasBegun,
   useIsSettled,
   usePanel,
@@ -11,11 +18,15 @@ import {
   useView,
 } from "../../state/hooks";
 import type { NewChatSettings } from "../../state/outbox";
-import { checkEngine } from "../../state/server";
 import { Picker } from "../../ui/Menu";
 import css from "./paddockComposer.module.css";
 
 const DEFAULT_MODEL = "default";
+const ENGINE_DETAILS = {
+  claude: "Anthropic's agent",
+  codex:
+    "OpenAI's agent. Here it has no web search, sub-agents or prices, and forks and reverts cut between turns",
+};
 const EFFORTS = { low: "Low", medium: "Medium", high: "High", max: "Max" };
 const ACCESS = {
   plan: { label: "Plan", detail: "Only reads. No file changes, and no code runs" },
@@ -24,7 +35,7 @@ const ACCESS = {
 };
 
 /** A setting of the chat or, until it has begun, of the view. */
-function useSetting<Name extends keyof NewChatSettings>(name: Name) {
+function useSetting<Name extends Exclude<keyof NewChatSettings, "agent_id">>(name: Name) {
   const { view } = usePanel();
   const hasBegun = useHasBegun();
   const command = useCommand();
@@ -37,15 +48,56 @@ function useSetting<Name extends keyof NewChatSettings>(name: Name) {
   return [ofChat === undefined ? forNewChat : ofChat, change] as const;
 }
 
+export function EnginePicker() {
+  const { view } = usePanel();
+  const hasBegun = useHasBegun();
+  const command = useCommand();
+  const selected = useEngineName();
+  const agentId = useAgentId();
+  const statuses = useStore(engines);
+  const names = useServer((state) => state.options?.engines) ?? [];
+  const disabled = !useIsSettled();
+
+  const choose = (engine: EngineName) => {
+    if (engine === selected) return;
+    if (!agentId) inBrowser.set("engine", engine);
+    const { model } = settingsFor(agentWith(agentId), engine);
+    if (hasBegun) void command((chatId) => api.change(chatId, { engine, model }));
+    else view.setState(({ settings }) => ({ settings: { ...settings, engine, model } }));
+  };
+  const describe = (name: EngineName) => {
+    const problem = statuses[name]?.problem;
+    return problem ? `${problem.message} ${problem.remedy}` : ENGINE_DETAILS[name];
+  };
+  return (
+    <Picker
+      name="Engine"
+      value={ENGINE_NAMES[selected]}
+      shown={ENGINE_NAMES[selected].split(" ")[0]}
+      selected={selected}
+      disabled={disabled}
+      onOpen={() => names.map(checkEngine)}
+      options={names.map((id) => ({
+        id,
+        label: ENGINE_NAMES[id],
+        detail: describe(id),
+        choose: () => choose(id),
+      }))}
+    />
+  );
+}
+
 export function ModelPicker() {
   const [chosen, change] = useSetting("model");
-  const engine = useServer((state) => state.engine);
+  const engine = useEngine();
+  const engineName = useEngineName();
+  const agentId = useAgentId();
   const models = engine?.models ?? [];
   const selected = chosen ?? DEFAULT_MODEL;
 
   const choose = (model: string) => {
     if (model === selected) return;
-    inBrowser.set("model", model);
+    inBrowser.set(modelKey(agentId, engineName), model);
     change(model);
   };
   const fallbackName = selected.charAt(0).toUpperCase() + selected.slice(1);
@@ -55,7 +107,7 @@ export function ModelPicker() {
       value={models.find(({ id }) => id === selected)?.name ?? fallbackName}
       selected={selected}
       disabled={!useIsSettled()}
-      onOpen={checkEngine}
+      onOpen={() => checkEngine(engineName)}
       empty={engine?.problem?.message ?? "Asking the engine for its models…"}
       options={models.map(({ id, name, tier, description }) => ({
         id,

@@ -5,12 +5,20 @@ import { hurry } from "../../state/outbox";
 import { Button, IconButton } from "../../ui/Button";
 import { counted } from "../../ui/format";
 import { AttachButton, DraftFiles } from "./Attachments";
-import { AccessPicker, DontAskSwitch, EffortPicker, ModelPicker } from "./ChatSettings";
+import {
+  AccessPicker,
+  DontAskSwitch,
+  EffortPicker,
+  EnginePicker,
+  ModelPicker,
+} from "./ChatSettings";
+import { DictationBar, MicrophoneButton } from "./Dictation";
 import { EditBar } from "./EditBar";
 import { EnhanceButton, EnhancedBar } from "./Enhance";
 import { MessageBox } from "./MessageBox";
 import css from "./paddockComposer.module.css";
 import { BackgroundStrip, QueueStrip } from "./Strips";
+import { useDictation } from "./useDictation";
 import { useDraft } from "./useDraft";
 import { useSending } from "./useSending";
 
@@ -22,6 +30,7 @@ export function Composer({ status }: { status: ReactNode }) {
   const running = useIsRunning();
   const command = useCommand();
   const { blocker, canSend, submit } = useSending();
+  const dictation = useDictation();
   const hintId = useId();
 
   const stop = () => {
@@ -34,12 +43,15 @@ export function Composer({ status }: { status: ReactNode }) {
       <QueueStrip key={chatId} />
       <EditBar />
       <EnhancedBar />
+      <DictationBar {...dictation} />
       <div className={css.box}>
         <DraftFiles />
         <MessageBox hintId={hintId} submit={submit} />
         <div className={css.controls}>
           <AttachButton />
           <EnhanceButton />
+          <MicrophoneButton {...dictation} />
+          <EnginePicker />
           <ModelPicker />
           <EffortPicker />
           <AccessPicker />

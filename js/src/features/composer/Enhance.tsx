@@ -2,7 +2,7 @@ import { useState } from "react";
 import { api } from "../../client/http";
 import { reporting } from "../../state/commands";
 import { changeDraft, draftOf } from "../../state/drafts";
-import { useChatId, useDraftKey, useHasBegun, usePanel } from "../../state/hooks";
+import { useChatId, useDraftKey, useEngineName, useHasBegun, usePanel } from "../../state/hooks";
 import { freeChatId, requestFocus } from "../../state/view";
 import { Button, IconButton } from "../../ui/Button";
 import css from "./paddockComposer.module.css";
@@ -14,11 +14,15 @@ export function EnhanceButton() {
   const hasBegun = useHasBegun();
   const draftKey = useDraftKey();
   const isBlank = useDraft((draft) => !draft.text.trim());
+  const engine = useEngineName();
   const [isBusy, setIsBusy] = useState(false);
 
   const enhance = async () => {
     const from = draftOf(draftKey).text;
-    const { text: to } = await api.enhance(hasBegun ? chatId : freeChatId(view), { text: from });
+    const { text: to } = await api.enhance(hasBegun ? chatId : freeChatId(view), {
+      text: from,
+      engine,
+    });
     const { text: current, enhanced: earlier } = draftOf(draftKey);
     if (current === from) changeDraft(draftKey, { text: to, enhanced: { from, to, earlier } });
     else if (current) throw new Error("The draft changed meanwhile, so it was not enhanced.");

@@ -1,8 +1,15 @@
 import { type RefObject, useEffect, useRef, useState } from "react";
 import { api } from "../../client/http";
 import type { SlashCommand } from "../../protocol/generated";
-import { useChatId, useFolder, useIsRunning, useServer } from "../../state/hooks";
-import { checkEngine } from "../../state/server";
+import { checkEngine } from "../../state/engines";
+import {
+  useAgentId,
+  useChatId,
+  useEngineName,
+  useFolder,
+  useIsRunning,
+  useServer,
+} from "../../state/hooks";
 import { FileIndex } from "./fileIndex";
 
 export interface Sources {
@@ -19,7 +26,8 @@ export function useHeadStart(box: RefObject<HTMLElement | null>) {
   const folder = useFolder();
   const isReady = useServer((state) => state.link === "open");
   const running = useIsRunning();
-  const place = JSON.stringify([chatId, folder]);
+  const plan = { path: folder, engine: useEngineName(), agent_id: useAgentId() };
+  const place = JSON.stringify([chatId, plan]);
   const [found, setFound] = useState<Sources & { place?: string }>({});
   const latest = useRef({ place, listedAt: 0 });
 
@@ -34,9 +42,9 @@ export function useHeadStart(box: RefObject<HTMLElement | null>) {
   };
   const begin = () => {
     if (!isReady) return;
-    void checkEngine();
+    void checkEngine(plan.engine);
     // Only a head start: whatever is wrong is reported when the message is sent.
-    api.warm(chatId, { path: folder }).then(keep, () => {});
+    api.warm(chatId, plan).then(keep, () => {});
     const { listedAt, place: listed } = latest.current;
     if (listed !== place || Date.now() - listedAt > FILES_FRESH_MS) listFiles();
   };

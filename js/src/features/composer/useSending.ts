@@ -1,8 +1,10 @@
 import { useStore } from "zustand";
+import type { EngineStatus } from "../../protocol/generated";
 import { closeDraft, draftOf, restoreDraft, UNBEGUN } from "../../state/drafts";
 import {
   useChatField,
   useDraftKey,
+  useEngine,
   useHasBegun,
   useIsRunning,
   usePanel,
@@ -47,7 +49,8 @@ export function useSending() {
 /** Why nothing can be sent now. Typing stays possible, so that no thought is lost. */
 function useBlocker(): string | null {
   const draftKey = useDraftKey();
-  const ofServer = useServer(serverBlocker);
+  const engine = useEngine();
+  const ofServer = useServer((state) => serverBlocker(state, engine));
   const isRetired = useChatField("retired");
   const isUploading = useStore(uploads, ({ all }) => all.some((one) => one.draftKey === draftKey));
   const isEditing = useDraft((draft) => draft.edit !== undefined);
@@ -59,7 +62,7 @@ function useBlocker(): string | null {
   return ofServer ?? (isUploading ? "Waiting for the attachments…" : null);
 }
 
-function serverBlocker({ options, refusal, engine }: ServerState): string | null {
+function serverBlocker({ options, refusal }: ServerState, engine?: EngineStatus): string | null {
   if (refusal) return "Nothing can be sent until the problem above is mended.";
   if (!options) return "Connecting to the server…";
   if (!engine?.problem) return null;

@@ -96,9 +96,11 @@ function Reset({ closed }: Props) {
   const chatId = useChatId();
   const folder = useFolder();
   const reset = async () => {
-    const { access, model, effort } = await run(chatId, api.reset);
+    const { agent, engine, access, model, effort } = await run(chatId, api.reset);
     startChat(view, folder);
-    view.setState({ settings: { access, model, effort, dont_ask: false } });
+    view.setState({
+      settings: { agent_id: agent?.id, engine, access, model, effort, dont_ask: false },
+    });
   };
   return (
     <Dialog title="Reset this chat?" action="Reset" final act={reset} closed={closed}>

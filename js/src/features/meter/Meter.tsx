@@ -9,12 +9,13 @@ export function Meter() {
   const chat = useChat();
   const tokens = chat?.total_tokens ?? 0;
   const cost = chat?.cost_usd ?? 0;
+  const priced = cost > 0 ? `: $${cost.toFixed(4)} at list prices` : ". The engine gives no prices";
   return (
     <span className={css.meter}>
       {chat?.context ? <ContextBar context={chat.context} /> : <span>context: —</span>}
       {tokens > 0 && (
-        <span title={`${counted(tokens, "token")} in all: $${cost.toFixed(4)} at list prices`}>
-          {shortCount(tokens)} tokens · {dollars(cost)}
+        <span title={`${counted(tokens, "token")} in all${priced}`}>
+          {shortCount(tokens)} tokens{cost > 0 && ` · ${dollars(cost)}`}
         </span>
       )}
     </span>

@@ -1,32 +1,34 @@
 import { useEffect, useState } from "react";
 import { messageOf } from "../../client/http";
 import type { Failure } from "../../protocol/generated";
-import { useHasBegun, usePanel, useServer } from "../../state/hooks";
-import { checkEngine } from "../../state/server";
+import { checkEngine } from "../../state/engines";
+import { useEngine, useEngineName, useHasBegun, usePanel, useServer } from "../../state/hooks";
 import { Button } from "../../ui/Button";
 import { Actions, Card, Detail, Verbatim } from "../../ui/Card";
 
 /** Says what keeps the engine from working, before a message is spent on finding out. */
 export function EngineNotice() {
-  const problem = useServer((state) => state.engine?.problem);
+  const problem = useEngine()?.problem;
+  const name = useEngineName();
   const isConnected = useServer((state) => state.link === "open");
   const hasBegun = useHasBegun();
 
   // Reading old chats starts no process. There, the composer's focus asks instead.
   useEffect(() => {
-    if (isConnected && !hasBegun) void checkEngine();
-  }, [isConnected, hasBegun]);
+    if (isConnected && !hasBegun) void checkEngine(name);
+  }, [name, isConnected, hasBegun]);
 
   return problem ? <Problem problem={problem} /> : null;
 }
 
 function Problem({ problem }: { problem: Failure }) {
   const { host, view } = usePanel();
-  const command = useServer((state) => state.engine?.login_command);
+  const command = useEngine()?.login_command;
+  const name = useEngineName();
   const [checking, setChecking] = useState(false);
   const check = () => {
     setChecking(true);
-    void checkEngine().then(() => setChecking(false));
+    void checkEngine(name).then(() => setChecking(false));
   };
   const signIn = (login: string) =>
     host.openTerminal?.(login).catch((error) => view.setState({ error: messageOf(error) }));

@@ -2,6 +2,7 @@ import { usePanel, useView } from "../../state/hooks";
 import { useReview } from "../../state/useReview";
 import { Button } from "../../ui/Button";
 import { counted } from "../../ui/format";
+import { Icon } from "../../ui/Icon";
 import css from "./paddockReview.module.css";
 
 export function ReviewButton() {
@@ -14,11 +15,16 @@ export function ReviewButton() {
   return (
     <Button
       look="quiet"
+      aria-label={`Review ${review.count}`}
       aria-expanded={isOpen}
-      title={counted(review.count, "uncommitted file")}
+      title={`Review ${counted(review.count, "uncommitted file")}`}
       onClick={toggle}
     >
-      Review <span className={css.count}>{review.count}</span>
+      <span className={css.word}>Review</span>
+      <span className={css.sign}>
+        <Icon name="difference" />
+      </span>
+      <span className={css.count}>{review.count}</span>
     </Button>
   );
 }

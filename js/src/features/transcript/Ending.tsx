@@ -1,5 +1,5 @@
 import type { TurnEnded } from "../../protocol/generated";
-import { useChatId, useIsRunning, usePanel, useServer } from "../../state/hooks";
+import { useChatId, useEngine, useIsRunning, usePanel } from "../../state/hooks";
 import { send } from "../../state/outbox";
 import { Button } from "../../ui/Button";
 import { Actions, Card, Detail } from "../../ui/Card";
@@ -52,7 +52,7 @@ function GoOn({ words }: { words: string }) {
 
 function SignIn() {
   const { openTerminal } = usePanel().host;
-  const command = useServer((state) => state.engine?.login_command);
+  const command = useEngine()?.login_command;
   if (!openTerminal || !command) return null;
   return <Button onClick={() => openTerminal(command)}>Sign in</Button>;
 }

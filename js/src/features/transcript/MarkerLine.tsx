@@ -1,6 +1,7 @@
 import { api } from "../../client/http";
 import type { Reverted, Rewound } from "../../protocol/generated";
 import { openCopy } from "../../state/commands";
+import { ENGINE_NAMES, engines } from "../../state/engines";
 import { folderName } from "../../state/folders";
 import { useChatId, useIsRunning, usePanel, useServer } from "../../state/hooks";
 import type { ServerState } from "../../state/server";
@@ -12,6 +13,7 @@ import css from "./paddockThread.module.css";
 const KINDS = {
   compacted: "Context compacted",
   memory_rebuilt: "The agent's memory was lost, and was rebuilt from this transcript",
+  history_shortened: "The conversation was too long to hand over whole. The agent has its end",
 };
 
 export function MarkerLine({ marker: { event } }: { marker: Marker }) {
@@ -27,14 +29,17 @@ export function MarkerLine({ marker: { event } }: { marker: Marker }) {
   );
 }
 
-function wordsFor(event: Marker["event"], { engine, chats, projects }: ServerState): string {
+function wordsFor(event: Marker["event"], { chats, projects }: ServerState): string {
   switch (event.type) {
     case "marker":
       return KINDS[event.kind];
     case "model_changed": {
-      const model = engine?.models.find(({ id }) => id === event.model);
+      const models = Object.values(engines.getState()).flatMap((engine) => engine.models);
+      const model = models.find(({ id }) => id === event.model);
       return `Model changed to ${model?.name ?? event.model}`;
     }
+    case "engine_changed":
+      return `Engine changed to ${ENGINE_NAMES[event.engine]}`;
     case "access_changed":
       return `Access changed to ${event.access[0]?.toUpperCase()}${event.access.slice(1)}`;
     case "rewound":

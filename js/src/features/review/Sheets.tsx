@@ -1,25 +1,21 @@
-import { type ReactNode, useEffect, useRef, useState } from "react";
+import { useState } from "react";
 import { changesApi } from "../../client/http";
 import type { ChangedFile, ChangeList, FileDiff } from "../../protocol/generated";
 import { useChatId, useFolder, useIsRunning, usePanel, useReloadFiles } from "../../state/hooks";
 import { refreshReviews, useReview } from "../../state/useReview";
-import { requestFocus, type Sheet as Shown } from "../../state/view";
-import { Button, IconButton } from "../../ui/Button";
+import { closeSheet } from "../../state/view";
+import { Button } from "../../ui/Button";
 import { Card, Detail } from "../../ui/Card";
 import { Dialog } from "../../ui/Dialog";
 import { counted } from "../../ui/format";
+import { SheetFrame } from "../../ui/SheetFrame";
 import { useLoaded } from "../../ui/useLoaded";
 import { FileSection } from "./FileSection";
 import { PullRequestDialog } from "./PullRequestDialog";
-import css from "./paddockReview.module.css";
 
 const OPEN_AT_FIRST = 8;
 
-export function Sheet({ sheet }: { sheet: Shown }) {
-  return sheet.kind === "review" ? <Review /> : <Changes turnId={sheet.turnId} />;
-}
-
-function Changes({ turnId }: { turnId: string }) {
+export function Changes({ turnId }: { turnId: string }) {
   const { view } = usePanel();
   const chatId = useChatId();
   const { value, error } = useLoaded(turnId, () => changesApi.ofTurn(chatId, turnId));
@@ -30,17 +26,18 @@ function Changes({ turnId }: { turnId: string }) {
     </Button>
   );
   return (
-    <Frame title="Changes" action={action}>
+    <SheetFrame close={() => closeSheet(view)} title="Changes" action={action}>
       <Files
         list={value}
         error={error}
         load={(file) => changesApi.turnDiff(chatId, turnId, file)}
       />
-    </Frame>
+    </SheetFrame>
   );
 }
 
-function Review() {
+export function Review() {
+  const { view } = usePanel();
   const chatId = useChatId();
   const folder = useFolder();
   const { review, error, version } = useReview();
@@ -53,7 +50,8 @@ function Review() {
     refreshReviews();
   };
   return (
-    <Frame
+    <SheetFrame
+      close={() => closeSheet(view)}
       title="Review"
       action={<Button onClick={() => setIsPublishing(true)}>Pull request…</Button>}
     >
@@ -81,39 +79,7 @@ function Review() {
           </p>
         </Dialog>
       )}
-    </Frame>
-  );
-}
-
-function Frame({
-  title,
-  action,
-  children,
-}: {
-  title: string;
-  action: ReactNode;
-  children: ReactNode;
-}) {
-  const { view } = usePanel();
-  const back = useRef<HTMLButtonElement>(null);
-  useEffect(() => back.current?.focus({ preventScroll: true }), []);
-  const close = () => {
-    view.setState({ sheet: null });
-    requestFocus(view);
-  };
-  return (
-    <section
-      className={css.sheet}
-      aria-label={title}
-      onKeyDown={(event) => event.key === "Escape" && close()}
-    >
-      <div className={css.bar}>
-        <IconButton ref={back} icon="left" label="Back to the chat" onClick={close} />
-        <h3>{title}</h3>
-        {action}
-      </div>
-      <div className={css.scroller}>{children}</div>
-    </section>
+    </SheetFrame>
   );
 }
 

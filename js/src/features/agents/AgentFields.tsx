@@ -1,0 +1,57 @@
+import { EngineFields } from "../../state/EngineFields";
+import { Button } from "../../ui/Button";
+import { Actions, Checkbox } from "../../ui/Card";
+import { Group, Line, Lines } from "../../ui/Form";
+import { ConnectionFields } from "./ConnectionFields";
+import { type AgentForm, NO_CONNECTION } from "./form";
+
+const TOOLS: Array<[AgentForm["tools"][number], string]> = [
+  ["files", "Change files"],
+  ["commands", "Run commands"],
+  ["notebooks", "Work in notebooks"],
+  ["web", "Search and read the web"],
+];
+
+export function AgentFields({ form, change }: { form: AgentForm; change(form: AgentForm): void }) {
+  const { tools, connections } = form;
+  const set = (part: Partial<AgentForm>) => change({ ...form, ...part });
+  return (
+    <>
+      <Line label="Name" value={form.name} change={(name) => set({ name })} />
+      <Lines
+        label="Instructions"
+        placeholder="What it is for, and how it should work"
+        rows={6}
+        value={form.instructions}
+        change={(instructions) => set({ instructions })}
+      />
+      <EngineFields value={form} change={set} />
+      <Group label="Besides reading, it can">
+        {TOOLS.map(([tool, words]) => (
+          <Checkbox
+            key={tool}
+            checked={tools.includes(tool)}
+            change={(on) => set({ tools: on ? [...tools, tool] : tools.filter((t) => t !== tool) })}
+          >
+            {words}
+          </Checkbox>
+        ))}
+      </Group>
+      {connections.map((connection, index) => (
+        <ConnectionFields
+          // biome-ignore lint/suspicious/noArrayIndexKey: the fields hold no state of their own
+          key={index}
+          label={`Connection ${index + 1}`}
+          connection={connection}
+          change={(changed) => set({ connections: connections.with(index, changed) })}
+          remove={() => set({ connections: connections.toSpliced(index, 1) })}
+        />
+      ))}
+      <Actions>
+        <Button onClick={() => set({ connections: [...connections, NO_CONNECTION] })}>
+          Add an MCP connection
+        </Button>
+      </Actions>
+    </>
+  );
+}

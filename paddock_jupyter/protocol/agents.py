@@ -1,0 +1,87 @@
+"""Agents: named sets of instructions, settings, tools and connections."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from paddock_jupyter.protocol.base import Access, EngineName, Model
+from paddock_jupyter.protocol.commands import Command, ModelId, Title
+
+# Every agent can read the chat's folder.
+ToolGroup = Literal["files", "commands", "notebooks", "web"]
+ALL_TOOLS: list[ToolGroup] = ["files", "commands", "notebooks", "web"]
+
+_SecretName = Annotated[str, Field(pattern=r"^[A-Za-z_][\w-]*$", max_length=100)]
+
+
+class Connection(Command):
+    """An MCP server. `secrets` are its command's environment, or its address's headers.
+
+    Their values never leave the server. There, an empty one keeps the value that is stored.
+    """
+
+    name: str = Field(pattern=r"^[a-z][a-z0-9]*(_[a-z0-9]+)*$", max_length=30)
+    command: str = Field("", pattern=r"^[^\x00]*$")
+    args: list[str] = Field(default_factory=list)
+    url: str = Field("", pattern=r"^(https?://\S+)?$")
+    secrets: dict[_SecretName, str] = Field(default_factory=dict, repr=False)
+
+    @model_validator(mode="after")
+    def _is_whole(self) -> Self:
+        if bool(self.command) == bool(self.url):
+            raise ValueError("needs either a command or a url")
+        if self.name == "paddock":
+            raise ValueError("the name paddock is taken")
+        return self
+
+
+class AgentDefinition(Command):
+    name: Title
+    instructions: str = Field("", max_length=20_000)
+    engine: EngineName = "claude"
+    model: ModelId | None = None
+    access: Access = "edit"
+    tools: list[ToolGroup] = Field(default_factory=lambda: list(ALL_TOOLS))
+    connections: list[Connection] = Field(default_factory=list, max_length=20)
+
+    @model_validator(mode="after")
+    def _has_distinct_connections(self) -> Self:
+        if len({one.name for one in self.connections}) < len(self.connections):
+            raise ValueError("two connections have the same name")
+        return self
+
+    def without_secrets(self) -> Self:
+        blanked = [
+            c.model_copy(update={"secrets": dict.fromkeys(c.secrets, "")}) for c in self.connections
+        ]
+        return self.model_copy(update={"connections": blanked})
+
+
+class AgentFile(Command):
+    paddock_agent: Literal[1]
+    agent: AgentDefinition
+
+
+class Published(Model):
+    """What a new chat with the agent begins with."""
+
+    version: int
+    name: str
+    engine: EngineName
+    model: str | None
+    access: Access
+
+
+class Agent(Model):
+    """`draft` is what the editor holds. `failure` says why it was last not published."""
+
+    id: str
+    draft: AgentDefinition
+    published: Published | None
+    has_changes: bool
+    is_building: bool
+    failure: str
+
+
+class AgentList(Model):
+    agents: list[Agent]

@@ -1,0 +1,1 @@
+"""Dictation: the only code that touches the speech model."""

@@ -1,0 +1,78 @@
+"""Turns recordings into text, off Jupyter's loop and one at a time. No recording is kept."""
+
+import asyncio
+import threading
+from concurrent.futures import Future
+from contextlib import suppress
+from importlib.util import find_spec
+from typing import TYPE_CHECKING
+
+from paddock_jupyter.protocol.errors import BadInputError, TooLargeError, UnavailableError
+from paddock_jupyter.protocol.resources import SpeechModel
+
+if TYPE_CHECKING:
+    from paddock_jupyter.speech.whisper import Whisper
+
+_MAX_SECONDS = 180
+_MAX_BYTES = 20 << 20
+
+
+class Dictation:
+    def __init__(self, model_name: str) -> None:
+        self._model_name = model_name
+        self._model: Future[Whisper] | None = None
+        self._progress = 0.0
+        self._turn = asyncio.Lock()
+
+    def prepare(self) -> SpeechModel:
+        """Begins to load the model if need be. A failure is raised once, and then tried again."""
+        model = self._loading()
+        if model.done():
+            self._loaded(model)
+        status = "ready" if model.done() else "loading"
+        fields = {"status": status, "progress": self._progress, "max_seconds": _MAX_SECONDS}
+        return SpeechModel.model_validate(fields)
+
+    async def transcribe(self, recording: bytes) -> str:
+        if len(recording) > _MAX_BYTES:
+            raise TooLargeError(f"A dictation can last at most {_MAX_SECONDS} seconds.")
+        model = self._loading()
+        with suppress(Exception):
+            await asyncio.shield(asyncio.wrap_future(model))
+        async with self._turn:
+            text = await asyncio.to_thread(self._loaded(model).transcribe, recording, _MAX_SECONDS)
+        if not text:
+            raise BadInputError("No speech was heard. Check which microphone the browser uses.")
+        return text
+
+    def _loading(self) -> "Future[Whisper]":
+        if find_spec("faster_whisper") is None:
+            raise UnavailableError(
+                'Dictation is not installed. Run pip install "paddock-jupyter[voice]" where '
+                "Jupyter runs, and restart Jupyter."
+            )
+        if self._model is None:
+            self._model = Future()
+            # Not one of asyncio's, which would hold up Jupyter's exit until a download has ended.
+            threading.Thread(target=self._load, args=(self._model,), daemon=True).start()
+        return self._model
+
+    def _load(self, model: "Future[Whisper]") -> None:
+        def report(progress: float) -> None:
+            self._progress = progress
+
+        try:
+            from paddock_jupyter.speech.whisper import Whisper
+
+            model.set_result(Whisper(self._model_name, report))
+        except Exception as error:
+            model.set_exception(error)
+
+    def _loaded(self, model: "Future[Whisper]") -> "Whisper":
+        if error := model.exception():
+            self._model, self._progress = None, 0
+            raise UnavailableError(
+                f"The speech model “{self._model_name}” cannot be loaded: {str(error)[:300]}. "
+                "PaddockApp.speech_model can name a folder that holds one."
+            )
+        return model.result()

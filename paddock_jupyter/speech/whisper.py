@@ -1,0 +1,74 @@
+"""The local model. This module needs the extra `voice`, and everything in it blocks."""
+
+import io
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import av
+import numpy as np
+from faster_whisper import WhisperModel
+from huggingface_hub import snapshot_download
+from tqdm.auto import tqdm
+
+from paddock_jupyter.protocol.errors import BadInputError, TooLargeError
+
+_SAMPLES_A_SECOND = 16_000
+_FILES = ["config.json", "preprocessor_config.json", "model.bin", "tokenizer.json", "vocabulary.*"]
+# Probing an upload for any format would let a playlist make the server open other files.
+_CONTAINERS = {"format_whitelist": "matroska,webm,ogg,mov,mp4,wav"}
+
+
+class Whisper:
+    def __init__(self, name: str, report: Callable[[float], None]) -> None:
+        """`name` is a folder, a repository on Hugging Face, or a size such as "base"."""
+        folder = Path(name).expanduser()
+        path = str(folder) if folder.is_dir() or folder.is_absolute() else _fetch(name, report)
+        if not Path(path, "model.bin").is_file():
+            raise FileNotFoundError(f"{path} has no model.bin")
+        self._model = WhisperModel(path, device="cpu", compute_type="int8")
+
+    def transcribe(self, recording: bytes, max_seconds: int) -> str:
+        # Without the filter, silence takes many times as long, and is heard as words.
+        segments, _ = self._model.transcribe(
+            _samples(recording, max_seconds), beam_size=1, vad_filter=True
+        )
+        return "".join(segment.text for segment in segments).strip()
+
+
+def _fetch(name: str, report: Callable[[float], None]) -> str:
+    class Progress(tqdm):  # type: ignore[type-arg]
+        def __init__(self, *args: Any, **options: Any) -> None:
+            options.pop("name", None)
+            options.update(file=io.StringIO(), disable=False)
+            super().__init__(*args, **options)
+
+        def display(self, *_: Any, **__: Any) -> None:
+            if self.unit == "B" and self.total:
+                report(self.n / self.total)
+
+    repository = name if "/" in name else f"Systran/faster-whisper-{name}"
+    with suppress(OSError):
+        kept = snapshot_download(repository, allow_patterns=_FILES, local_files_only=True)
+        if Path(kept, "model.bin").is_file():
+            return kept
+    return snapshot_download(repository, allow_patterns=_FILES, tqdm_class=Progress)
+
+
+def _samples(recording: bytes, max_seconds: int) -> Any:
+    """Decoded only as far as the limit, since hours of sound fit in a few megabytes."""
+    resampler = av.AudioResampler(format="flt", layout="mono", rate=_SAMPLES_A_SECOND)
+    pieces: list[Any] = [np.zeros(0, np.float32)]
+    count = 0
+    try:
+        with av.open(io.BytesIO(recording), "r", options=_CONTAINERS) as container:
+            for frame in container.decode(audio=0):
+                for part in resampler.resample(frame):
+                    pieces.append(part.to_ndarray().ravel())
+                    count += part.samples
+                if count > max_seconds * _SAMPLES_A_SECOND:
+                    raise TooLargeError(f"A dictation can last at most {max_seconds} seconds.")
+    except (av.FFmpegError, IndexError):
+        raise BadInputError("The recording is not sound that Paddock can read.") from None
+    return np.concatenate(pieces)
