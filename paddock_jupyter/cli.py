@@ -23,8 +23,18 @@ def main() -> int:
         "folder that is deleted afterwards. Other options, such as --port, go to JupyterLab.",
     )
     demo.add_argument("--no-browser", action="store_true", help="only print the address")
-    arguments, lab_options = parser.parse_known_args()
-    return _demo(lab_options, open_browser=not arguments.no_browser)
+    commands.add_parser(
+        "doctor",
+        help="check the installation, the sign-in, the engines and the storage",
+        description="Reads Jupyter's configuration, and takes settings such as "
+        "--PaddockApp.storage_dir=FOLDER too. Exits with 1 if it finds a fault.",
+    )
+    arguments, options = parser.parse_known_args()
+    if arguments.command == "doctor":
+        from paddock_jupyter.doctor import doctor
+
+        return doctor(options)
+    return _demo(options, open_browser=not arguments.no_browser)
 
 
 def _demo(lab_options: list[str], *, open_browser: bool) -> int:

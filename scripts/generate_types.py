@@ -6,7 +6,17 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
-from paddock_jupyter.protocol import agents, changes, commands, events, frames, notebooks, resources
+from paddock_jupyter.protocol import (
+    agents,
+    changes,
+    commands,
+    events,
+    frames,
+    notebooks,
+    notes,
+    resources,
+    routines,
+)
 
 TARGET = Path(__file__).parents[1] / "js/src/protocol/generated.ts"
 
@@ -20,6 +30,11 @@ _REPLIES = (
     resources.EngineStatus
     | agents.AgentList
     | resources.SpeechModel
+    | notes.ProjectNotes
+    | routines.RoutineList
+    | routines.RunList
+    | routines.SchedulePreview
+    | routines.WebhookKey
     | changes.ChangeList
     | changes.FileDiff
     | changes.PullRequestPlan
@@ -54,6 +69,8 @@ _COMMANDS = (
     | commands.MarkRead
     | notebooks.FromTab
     | commands.Watch
+    | notes.ChangeNotes
+    | routines.RoutineDefinition
 )
 _PRIMITIVES = {"integer": "number", "object": "Record<string, unknown>"}
 

@@ -56,3 +56,8 @@ def agent(server):
     """It runs cells unasked. The kernels end with the test."""
     yield Agent(server.chat(dont_ask=True))
     end_sessions(server)
+
+
+def pytest_addoption(parser):
+    parser.addoption("--kills", type=int, default=6, help="how many the fault test makes")
+    parser.addoption("--fault-seed", type=int, default=1, help="for the fault test")

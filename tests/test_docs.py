@@ -17,7 +17,7 @@ def test_every_setting_is_documented(pytestconfig):
 def test_every_public_route_and_every_event_is_documented(pytestconfig):
     page = (pytestconfig.rootpath / "docs/protocol.md").read_text(encoding="utf-8")
     names = {"chat": "ID", "request": "RID", "message": "MID", "attachment": "AID", "turn": "TID"}
-    names |= {"agent": "AID"}
+    names |= {"agent": "AID", "routine": "ID", "project": "ID"}
     public = {
         (verb, path.format(**names))
         for verb, path in ROUTES

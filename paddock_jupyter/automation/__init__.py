@@ -1,1 +1,1 @@
-"""What the cheapest model does beside a chat: its title, and a better draft."""
+"""What happens with no message from a person: titles, the sweep and routines."""

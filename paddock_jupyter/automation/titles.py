@@ -1,11 +1,11 @@
 """A short title in place of the cut first message."""
 
-import asyncio
-import logging
+from collections.abc import Sequence
 
 from paddock_jupyter.automation.asides import Asides
-from paddock_jupyter.chats.state import ChatState, one_line
-from paddock_jupyter.protocol.errors import PaddockError
+from paddock_jupyter.automation.background import Background
+from paddock_jupyter.chats.state import ChatState, one_line, outcomes_in
+from paddock_jupyter.protocol.events import Event
 from paddock_jupyter.turns.housekeeping import Housekeeping
 
 _INSTRUCTIONS = (
@@ -15,32 +15,23 @@ _INSTRUCTIONS = (
 )
 _DECORATION = " \"'“”‘’«»「」#*`.。"  # noqa: RUF001
 
-_log = logging.getLogger(__name__)
-
 
 class Titles:
-    def __init__(self, asides: Asides, housekeeping: Housekeeping) -> None:
+    def __init__(self, asides: Asides, housekeeping: Housekeeping, background: Background) -> None:
         self._asides = asides
         self._housekeeping = housekeeping
-        self._tasks: set[asyncio.Task[None]] = set()
+        self._background = background
+        self._tried: set[str] = set()
 
-    def turn_completed(self, state: ChatState) -> None:
-        """Only the first one counts: by then the account is known to work."""
-        if state.completed_turns == 1 and not state.is_titled:
-            task = asyncio.create_task(self._name(state))
-            self._tasks.add(task)
-            task.add_done_callback(self._tasks.discard)
-
-    async def close(self) -> None:
-        for task in self._tasks:
-            task.cancel()
-        await asyncio.gather(*self._tasks, return_exceptions=True)
+    def observe(self, state: ChatState, news: Sequence[Event]) -> None:
+        """After the first turn that completes: by then the account is known to work."""
+        is_first = state.completed_turns == 1 and state.id not in self._tried
+        if is_first and not state.is_titled and "completed" in outcomes_in(news):
+            self._tried.add(state.id)
+            self._background.start(f"The title of chat {state.id}", self._name(state))
 
     async def _name(self, state: ChatState) -> None:
         message = f"<message>\n{state.first_message}\n</message>"
-        try:
-            answer = await self._asides.ask(state.id, state.engine, "title", _INSTRUCTIONS, message)
-            if title := one_line(answer.partition("\n")[0].strip(_DECORATION)):
-                await self._housekeeping.name_if_unnamed(state.id, title)
-        except PaddockError as error:
-            _log.info("Chat %s got no title: %s", state.id, error)
+        answer = await self._asides.ask(state.id, state.engine, "title", _INSTRUCTIONS, message)
+        if title := one_line(answer.partition("\n")[0].strip(_DECORATION)):
+            await self._housekeeping.name_if_unnamed(state.id, title)

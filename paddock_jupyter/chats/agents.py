@@ -4,6 +4,7 @@ import asyncio
 import time
 from importlib import import_module
 
+from paddock_jupyter.chats import locks
 from paddock_jupyter.chats.state import one_line
 from paddock_jupyter.protocol.agents import Agent, AgentDefinition, Connection, Published
 from paddock_jupyter.protocol.base import PinnedAgent
@@ -13,6 +14,7 @@ from paddock_jupyter.protocol.errors import (
     NotFoundError,
     PaddockError,
 )
+from paddock_jupyter.protocol.resources import ServerOptions
 from paddock_jupyter.storage.agent_tables import AgentRow, AgentTables, Version
 
 _GRACE_SECONDS = 15
@@ -21,7 +23,10 @@ _CUT_OFF = "The server stopped while it was being published."
 
 
 class Agents:
-    def __init__(self, tables: AgentTables, connection_seconds: float) -> None:
+    def __init__(
+        self, tables: AgentTables, connection_seconds: float, options: ServerOptions
+    ) -> None:
+        self._options = options
         self._tables = tables
         self._seconds = connection_seconds
         self._builds: set[asyncio.Task[None]] = set()
@@ -48,6 +53,7 @@ class Agents:
         row = await self._row(agent_id)
         if (row.building_until or 0) > time.time():
             raise ConflictError("This agent is being published already.")
+        locks.check(row.draft, self._options, None)
         for connection in row.draft.connections:
             if empty := [name for name, value in connection.secrets.items() if not value]:
                 raise BadInputError(
@@ -65,15 +71,14 @@ class Agents:
         await self._row(agent_id)
         await self._tables.delete(agent_id)
 
-    async def pin(self, agent_id: str) -> tuple[PinnedAgent, AgentDefinition]:
+    async def pin(self, agent_id: str) -> PinnedAgent:
         """Its latest version, for a new chat."""
         row, latest = await self._row(agent_id), await self._tables.version(agent_id)
         if latest is None:
             raise ConflictError(
                 f"The agent “{row.draft.name}” is not published, and takes no chats."
             )
-        pinned = PinnedAgent(id=agent_id, version=latest.number, name=latest.definition.name)
-        return pinned, latest.definition
+        return PinnedAgent(id=agent_id, version=latest.number, name=latest.definition.name)
 
     async def version(self, pinned: PinnedAgent | None) -> Version:
         """Without an agent, that of Keeper and Scratch, which are built in."""

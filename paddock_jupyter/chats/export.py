@@ -113,7 +113,10 @@ def _words(event: events.Event) -> str | None:
         case events.UserMessage():
             attached = [f"Attached: {file.name}" for file in event.attachments]
             lines = [*_as_typed(event.text), *(f"{_plain(line)}  " for line in attached)]
-            return "## You\n\n" + "\n".join(f"> {line}" for line in lines).rstrip()
+            return (
+                f"## {_plain(event.sender) or 'You'}\n\n"
+                + "\n".join(f"> {line}" for line in lines).rstrip()
+            )
         case events.TurnStarted() if event.origin != "compaction":
             return "## Agent"
         case events.RequestClosed() if event.answers:

@@ -14,6 +14,8 @@ from paddock_jupyter.storage.chat_tables import ChatTables, Line
 
 # Called with a chat's id and, unless only streamed text was added, its new state.
 Listener = Callable[[str, ChatState | None], None]
+# Called with a chat's new state and the events that led to it, if this server wrote them.
+Observer = Callable[[ChatState, Sequence[Event]], None]
 
 _OTHER_SERVERS_SECONDS = 1
 
@@ -22,6 +24,7 @@ _log = logging.getLogger(__name__)
 
 class ChatLog:
     def __init__(self, tables: ChatTables) -> None:
+        self.observers: list[Observer] = []
         self._tables = tables
         self._writers: dict[str, ChatWriter] = {}
         self._listeners: list[Listener] = []
@@ -46,6 +49,9 @@ class ChatLog:
         states = await asyncio.to_thread(list, map(ChatState.model_validate_json, stored))
         existing = (state for state in states if state.exists)
         return sorted(existing, key=lambda state: state.updated_at, reverse=True)
+
+    async def spawned_by(self, chat_id: str) -> list[ChatState]:
+        return list(map(ChatState.model_validate_json, await self._tables.spawned_by(chat_id)))
 
     async def has_message(self, chat_id: str, message_id: str) -> bool:
         return await self._tables.has_message(chat_id, message_id)
@@ -139,7 +145,10 @@ class ChatLog:
             await writer.flush()
             del self._writers[chat_id]
 
-    def _announce(self, chat_id: str, state: ChatState | None) -> None:
+    def _announce(self, chat_id: str, state: ChatState | None, news: Sequence[Event] = ()) -> None:
+        if state and news:
+            for observer in self.observers:
+                observer(state, news)
         for listener in list(self._listeners):
             listener(chat_id, state)
 

@@ -1,10 +1,12 @@
 """A chat's summary, as a pure fold of its events."""
 
+from collections.abc import Iterable
+
 from pydantic import Field
 
 from paddock_jupyter.engines.seam import Memory
 from paddock_jupyter.protocol import events
-from paddock_jupyter.protocol.base import Attachment, Context, Publishing
+from paddock_jupyter.protocol.base import Attachment, Context, Outcome, Publishing
 from paddock_jupyter.protocol.resources import Chat, PendingRequest, QueuedMessage
 
 _TITLE_CHARACTERS = 60
@@ -30,6 +32,7 @@ class ChatState(Chat):
     attachment_ids: list[str] = Field(default_factory=list)
     completed_turns: int = 0
     is_titled: bool = False
+    is_unattended: bool = False
     was_restricted: bool = False
     is_plan_approved: bool = False
     publishing: Publishing | None = None
@@ -44,6 +47,15 @@ class ChatState(Chat):
     @property
     def memory(self) -> Memory:
         return Memory(self.id, self.later_memory_id or self.id)
+
+    @property
+    def spawners(self) -> list[str]:
+        return self.origin.spawners if self.origin else []
+
+    @property
+    def payer_id(self) -> str:
+        """The chat whose allowance this one uses."""
+        return next(iter(self.spawners), self.id)
 
     def public(self) -> Chat:
         return Chat.model_construct(**{name: getattr(self, name) for name in Chat.model_fields})
@@ -69,6 +81,8 @@ def _apply(state: ChatState, event: events.Event) -> None:
             state.access, state.model, state.dont_ask = event.access, event.model, event.dont_ask
             state.effort, state.created_at, state.worktree = event.effort, event.at, event.worktree
             state.agent, state.was_restricted = event.agent, event.access != "edit"
+            state.origin = event.origin
+            state.parent_id = next(reversed(state.spawners), None)
         case events.EngineChanged():
             state.engine, state.model, state.context = event.engine, None, None
         case events.AccessChanged():
@@ -164,7 +178,7 @@ def _note_message(state: ChatState, message: events.UserMessage) -> None:
         state.first_message = one_line(words, _FIRST_MESSAGE_CHARACTERS)
         state.title = state.title if state.is_titled else one_line(words)
     state.publishing, state.is_plan_approved = message.publishing, message.publishing is not None
-    state.rewound_paths = []
+    state.rewound_paths, state.is_unattended = [], bool(message.sender)
     state.last_message_id, state.last_message_seq = message.message_id, message.seq
     _note_attachments(state, message.attachments)
 
@@ -202,6 +216,10 @@ def _end_turn(state: ChatState, event: events.TurnEnded) -> None:
     if event.turn_id == state.last_user_turn:
         state.memory_in_doubt, state.publishing = was_cut_off(event), None
         state.completed_turns += event.outcome == "completed"
+
+
+def outcomes_in(news: Iterable[events.Event]) -> list[Outcome]:
+    return [event.outcome for event in news if isinstance(event, events.TurnEnded)]
 
 
 def was_cut_off(ending: events.TurnEnded) -> bool:

@@ -25,11 +25,15 @@ def now_ms() -> int:
 class ChatWriter:
     """Streamed text is shown first and saved soon after. All else is saved before it is shown.
 
-    `announce` is called after each change, with the state if more than text was added.
+    `announce` is called after each change, with the state and the events if more than text was
+    added.
     """
 
     def __init__(
-        self, state: ChatState, tables: ChatTables, announce: Callable[[ChatState | None], None]
+        self,
+        state: ChatState,
+        tables: ChatTables,
+        announce: Callable[[ChatState | None, Sequence[Event]], None],
     ) -> None:
         self.state = state
         self._tables = tables
@@ -55,7 +59,7 @@ class ChatWriter:
             remains = ChatState(id=self.state.id, seq=self._seq + 1, deleted=True)
             await self._tables.erase(remains.id, remains.to_json())
             self.state, self._recent, self._unsaved = remains, [], []
-            self._announce(remains)
+            self._announce(remains, ())
 
     def stream(self, piece: Piece) -> None:
         last = self._unshown[-1] if self._unshown else None
@@ -110,7 +114,7 @@ class ChatWriter:
         self._unshown = []
         self._unsaved += lines
         self._recent += lines
-        self._announce(None)
+        self._announce(None, ())
 
     async def _save(self, events: Sequence[Event]) -> None:
         lines = self._stamp(events)
@@ -123,7 +127,7 @@ class ChatWriter:
         self._recent, self._recent_after = saving, self.state.seq
         self.state, self._seq, self._unsaved = state, state.seq, []
         if events:
-            self._announce(state)
+            self._announce(state, events)
 
     def _stamp(self, events: Sequence[Event]) -> list[Line]:
         for seq, event in enumerate(events, start=self._seq + 1):

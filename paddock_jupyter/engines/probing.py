@@ -3,7 +3,6 @@
 import asyncio
 import tempfile
 from contextlib import AsyncExitStack
-from pathlib import Path
 from typing import TextIO
 
 import httpx2
@@ -41,16 +40,25 @@ def probe(connection: Connection, seconds: float) -> dict[str, str]:
 
 
 async def _tools(connection: Connection, errors: TextIO) -> dict[str, str]:
+    async def note_refusal(response: httpx2.Response) -> None:
+        if response.is_error and response.request.method == "POST":
+            errors.write(f"HTTP {response.status_code} {response.reason_phrase}")
+
     async with AsyncExitStack() as stack:
         if connection.url:
-            http = await stack.enter_async_context(httpx2.AsyncClient(headers=connection.secrets))
+            http = await stack.enter_async_context(
+                httpx2.AsyncClient(
+                    headers=connection.secrets, event_hooks={"response": [note_refusal]}
+                )
+            )
             transport = streamable_http_client(connection.url, http_client=http)
         else:
             command = StdioServerParameters(
                 command=connection.command,
                 args=connection.args,
                 env=connection.secrets,
-                cwd=Path.home(),
+                # A chat starts it in its own folder, so it must not depend on any.
+                cwd=stack.enter_context(tempfile.TemporaryDirectory()),
             )
             transport = stdio_client(command, errors)
         client = await stack.enter_async_context(Client(transport, mode="legacy"))

@@ -84,6 +84,8 @@ class SessionSpec:
     # The kinds of tool that the chat's agent does not have.
     withheld: frozenset[ToolKind] = frozenset()
     connections: tuple[Connection, ...] = ()
+    # If there are any, its sub-agents and commands may use no other.
+    models: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -121,6 +123,7 @@ class Aside:
     tokens: int
     cost_usd: float
     failure: Failure | None = None
+    input_tokens: int = 0
 
 
 @dataclass(frozen=True)
@@ -239,7 +242,7 @@ class Engine(Protocol):
 
     async def open(self, spec: SessionSpec, listener: Listener) -> Session: ...
 
-    async def aside(self, instructions: str, text: str) -> Aside:
+    async def aside(self, instructions: str, text: str, seconds: float) -> Aside:
         """One call of the cheapest model, with no tools, that leaves no transcript."""
 
     async def copy_memory(self, source: Memory, target: Memory, cut: MemoryCut) -> None:

@@ -65,8 +65,8 @@ class ThreadedEngine:
         session = await self._call(lambda engine: engine.open(spec, caller))
         return _ThreadedSession(session, self._loop)
 
-    async def aside(self, instructions: str, text: str) -> Aside:
-        return await self._call(lambda engine: engine.aside(instructions, text))
+    async def aside(self, instructions: str, text: str, seconds: float) -> Aside:
+        return await self._call(lambda engine: engine.aside(instructions, text, seconds))
 
     async def copy_memory(self, source: Memory, target: Memory, cut: MemoryCut) -> None:
         await self._call(lambda engine: engine.copy_memory(source, target, cut))

@@ -3,12 +3,14 @@
 import re
 from collections.abc import Mapping
 from typing import Any
+from uuid import uuid4
 
 from paddock_jupyter.engines import diffs
 from paddock_jupyter.engines.seam import Action, PicturedResult, ToolReply, ToolSpec
 from paddock_jupyter.protocol.events import ToolCall, ToolResult, ToolStatus
 
 OWN_SERVER = "paddock"
+_SUBJECTS = ("path", "title", "name")
 _OUTPUT_CHARACTERS = 100_000
 _SUMMARY_CHARACTERS = 120
 _TERMINAL_CODES = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]")
@@ -40,7 +42,7 @@ def own_call(
         name=f"mcp__{OWN_SERVER}__{spec.name}",
         kind=spec.kind,
         title=spec.title,
-        subject=str(arguments.get("path", "")),
+        subject=str(next((arguments[key] for key in _SUBJECTS if arguments.get(key)), "")),
         input=arguments,
         diff=diffs.proposed_diff(arguments),
     )
@@ -55,3 +57,15 @@ def own_result(call_id: str, reply: ToolReply) -> PicturedResult:
     if reply.diff:
         result.diff, result.summary = diffs.cut(reply.diff), diffs.summary(reply.diff)
     return PicturedResult(result, reply.pictures)
+
+
+def failed_connection(name: str) -> tuple[ToolCall, ToolResult]:
+    call = ToolCall(
+        call_id=str(uuid4()),
+        name="Connect",
+        kind="other",
+        title="Connect to",
+        subject=name,
+        input={},
+    )
+    return call, plain_result(call.call_id, "failed", "It did not start, so its tools are missing.")

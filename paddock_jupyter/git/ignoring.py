@@ -16,8 +16,7 @@ class IgnoreRules:
     def __init__(self, folder: Path, stand_in: Path) -> None:
         self._folder = folder
         self._where: tuple[str, ...] = ()
-        # A repository further up that ignores this whole folder has no say in it.
-        if program.run(folder, *_CHECK, given=b".\0").returncode != 1:
+        if not is_in_repository(folder):
             if not (stand_in / "HEAD").exists():
                 program.output(folder, "init", "-q", "--bare", "--template=", str(stand_in))
             self._where = (f"--git-dir={stand_in}", "--work-tree=.")
@@ -36,6 +35,12 @@ class IgnoreRules:
             for tracked in map(Path, program.names(listing)):
                 ignored -= {path.as_posix() for path in (tracked, *tracked.parents)}
         return ignored
+
+
+def is_in_repository(folder: Path) -> bool:
+    """Not if one further up ignores the whole folder. The rule `*` matches a top too."""
+    code = program.run(folder, *_CHECK, given=b".\0").returncode
+    return code == 1 or (code == 0 and (folder / ".git").exists())
 
 
 def outer_state(folder: Path) -> list[tuple[str, int]]:

@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 from paddock_jupyter.git import program
+from paddock_jupyter.git.ignoring import is_in_repository
 from paddock_jupyter.git.program import GitError
 from paddock_jupyter.protocol.changes import ChangedFile
 
@@ -14,10 +15,7 @@ _MAX_MOVED_BYTES = 20 << 20
 
 
 def is_repository(folder: Path) -> bool:
-    """One that ignores the whole folder does not count."""
-    if not (program.is_installed() and folder.is_dir()):
-        return False
-    return program.run(folder, "check-ignore", "--no-index", "-q", ".").returncode == 1
+    return program.is_installed() and folder.is_dir() and is_in_repository(folder)
 
 
 def has_commit(folder: Path) -> bool:
@@ -60,6 +58,8 @@ def discard(folder: Path, file: ChangedFile) -> None:
     path = folder / file.path
     if path.is_dir() and not path.is_symlink():
         raise GitError(f"“{file.path}” is a folder or a repository, and is not discarded here.")
+    if file.old_path and os.path.lexists(folder / file.old_path):
+        raise GitError(f"It would go back to “{file.old_path}”, which is another file now.")
     if file.status != "added":
         original = file.old_path or file.path
         _check_unfiltered(folder, original)

@@ -36,3 +36,10 @@ class ChatPanel(anywidget.AnyWidget):
             raise ValueError(f"height must be a whole number of pixels, {_MIN_HEIGHT} or more")
         chat_id = None if chat_id is None else checked_id(chat_id)
         super().__init__(_options={"panel_id": str(uuid4()), "chat_id": chat_id, "height": height})
+
+    def __repr__(self) -> str:
+        """What a page shows where it cannot run the widget, as in a static export."""
+        return (
+            "Paddock's chat panel. To see it, run this cell in JupyterLab or Notebook 7, with "
+            "paddock-jupyter installed where Jupyter runs."
+        )

@@ -55,7 +55,7 @@ class Workbench:
                     await self.documents.at(self.places.of(file)).announce_save()
 
     def saved_since(self, began: float, folder: Path) -> list[str]:
-        """The files of any kind that were saved through Jupyter, from the folder."""
+        """What was saved, renamed or deleted through Jupyter, from the folder."""
         files = {self.places.root / path for at, path in self._saves if at >= began}
         return [file.relative_to(folder).as_posix() for file in files if folder in file.parents]
 
@@ -65,9 +65,10 @@ class Workbench:
         self.kernels.close()
 
     async def _on_contents_event(self, logger: Any, schema_id: str, data: dict[str, str]) -> None:
-        if data["action"] == "save":
+        if data["action"] in ("save", "rename", "delete"):
             self._saves.append((time.time(), data["path"].strip("/")))
-        elif data["action"] == "rename":
+        if data["action"] == "rename":
+            self._saves.append((time.time(), data["source_path"].strip("/")))
             old, new = (self.places.of(data[key].strip("/")) for key in ("source_path", "path"))
             self.documents.renamed(old.file, new.file)
             await self._records.renamed(old.file, new.file)

@@ -19,6 +19,7 @@ class Workplace:
 
     folder: Path
     trusted: bool
+    is_scratch: bool = False
 
 
 class Projects:
@@ -73,7 +74,7 @@ class Projects:
         """
         project_id = chat.project_id if chat.seq else project_id
         if project_id is None:
-            return Workplace(self._scratch / chat.id, trusted=False)
+            return Workplace(self._scratch / chat.id, trusted=False, is_scratch=True)
         row = await self._table.by_id(project_id)
         if row is None or not self._is_ours(row):
             raise NotFoundError(f"There is no project {project_id} under this server's root.")
@@ -85,6 +86,9 @@ class Projects:
                 "Put it back, or start a new chat in another folder."
             )
         return Workplace(folder, row.trusted)
+
+    async def folder_of(self, project_id: str) -> Path:
+        return (await self.workplace(Chat(id=""), project_id)).folder
 
     async def add_worktree(self, place: Workplace, branch: str) -> Worktree:
         try:

@@ -1,5 +1,6 @@
 """Agents: named sets of instructions, settings, tools and connections."""
 
+import re
 from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
@@ -8,8 +9,8 @@ from paddock_jupyter.protocol.base import Access, EngineName, Model
 from paddock_jupyter.protocol.commands import Command, ModelId, Title
 
 # Every agent can read the chat's folder.
-ToolGroup = Literal["files", "commands", "notebooks", "web"]
-ALL_TOOLS: list[ToolGroup] = ["files", "commands", "notebooks", "web"]
+ToolGroup = Literal["files", "commands", "notebooks", "web", "chats"]
+ALL_TOOLS: list[ToolGroup] = ["files", "commands", "notebooks", "web", "chats"]
 
 _SecretName = Annotated[str, Field(pattern=r"^[A-Za-z_][\w-]*$", max_length=100)]
 
@@ -20,27 +21,33 @@ class Connection(Command):
     Their values never leave the server. There, an empty one keeps the value that is stored.
     """
 
-    name: str = Field(pattern=r"^[a-z][a-z0-9]*(_[a-z0-9]+)*$", max_length=30)
+    name: str = Field(max_length=30)
     command: str = Field("", pattern=r"^[^\x00]*$")
     args: list[str] = Field(default_factory=list)
-    url: str = Field("", pattern=r"^(https?://\S+)?$")
+    url: str = ""
     secrets: dict[_SecretName, str] = Field(default_factory=dict, repr=False)
 
     @model_validator(mode="after")
     def _is_whole(self) -> Self:
         if bool(self.command) == bool(self.url):
             raise ValueError("needs either a command or a url")
+        if not re.fullmatch("[a-z][a-z0-9]*(_[a-z0-9]+)*", self.name):
+            raise ValueError("its name takes small letters, digits and _, as in my_server")
+        if not re.fullmatch(r"(https?://\S+)?", self.url):
+            raise ValueError("its address must begin with http:// or https://")
         if self.name == "paddock":
             raise ValueError("the name paddock is taken")
         return self
 
 
 class AgentDefinition(Command):
+    """A setting that it lacks is the server's default."""
+
     name: Title
     instructions: str = Field("", max_length=20_000)
-    engine: EngineName = "claude"
+    engine: EngineName | None = None
     model: ModelId | None = None
-    access: Access = "edit"
+    access: Access | None = None
     tools: list[ToolGroup] = Field(default_factory=lambda: list(ALL_TOOLS))
     connections: list[Connection] = Field(default_factory=list, max_length=20)
 
@@ -67,9 +74,9 @@ class Published(Model):
 
     version: int
     name: str
-    engine: EngineName
+    engine: EngineName | None
     model: str | None
-    access: Access
+    access: Access | None
 
 
 class Agent(Model):

@@ -10,7 +10,8 @@ EngineName = Literal["claude", "codex"]
 Effort = Literal["low", "medium", "high", "max"]
 Billing = Literal["subscription", "api_key", "cloud"]
 Outcome = Literal["completed", "stopped", "failed", "interrupted"]
-RequestKind = Literal["approval", "question", "plan"]
+RequestKind = Literal["approval", "question", "plan", "budget"]
+Trigger = Literal["schedule", "webhook", "event", "manual"]
 
 
 def as_sent(text: str) -> str:
@@ -30,7 +31,9 @@ class Model(BaseModel):
 class Failure(Model):
     """What went wrong, and what the user can do about it."""
 
-    cause: Literal["sign_in", "engine_missing", "engine_exited", "service", "too_long", "other"]
+    cause: Literal[
+        "sign_in", "engine_missing", "engine_exited", "service", "too_long", "limit", "other"
+    ]
     message: str
     remedy: str
 
@@ -80,3 +83,25 @@ class PinnedAgent(Model):
     id: str
     version: int
     name: str
+
+
+class TurnLimits(Model):
+    """Of a turn's working time and its text. 0 is no limit."""
+
+    seconds: int = 0
+    output_bytes: int = 0
+
+
+class Origin(Model):
+    """Of a chat that no person began.
+
+    `spawners` are the chats that it descends from, the first of which pays for all. `causes` are
+    the routines that led to it. `limits` stand in for the server's limits on unattended turns.
+    """
+
+    kind: Trigger | Literal["spawned", "outside"]
+    routine_id: str | None = None
+    routine_name: str = ""
+    spawners: list[str] = Field(default_factory=list)
+    causes: list[str] = Field(default_factory=list)
+    limits: TurnLimits | None = None

@@ -1,5 +1,6 @@
 """What clients send. A wrong type or an unknown field is refused, never guessed at."""
 
+import json
 from typing import Annotated, Literal, Self
 from uuid import UUID
 
@@ -51,6 +52,14 @@ class Command(BaseModel):
                 for problem in error.errors()[:5]
             )
             raise BadInputError("; ".join(causes)) from None
+
+    def changed_by(self, body: bytes) -> Self:
+        """With the fields that a JSON object gives."""
+        try:
+            fields = self.model_dump() | json.loads(body or "{}")
+        except (ValueError, TypeError, RecursionError):
+            raise BadInputError("The body: must be a JSON object") from None
+        return self.parse(json.dumps(fields))
 
 
 class Settings(Command):

@@ -27,3 +27,7 @@ class TooLargeError(PaddockError):
 
 class UnavailableError(PaddockError):
     status = 503
+
+
+class LimitError(PaddockError):
+    status = 429

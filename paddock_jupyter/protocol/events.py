@@ -18,6 +18,7 @@ from paddock_jupyter.protocol.base import (
     Failure,
     Focus,
     Model,
+    Origin,
     Outcome,
     PinnedAgent,
     Publishing,
@@ -26,7 +27,18 @@ from paddock_jupyter.protocol.base import (
 )
 
 ToolKind = Literal[
-    "read", "search", "edit", "command", "run", "web", "agent", "todo", "question", "plan", "other"
+    "read",
+    "search",
+    "edit",
+    "command",
+    "run",
+    "web",
+    "agent",
+    "todo",
+    "question",
+    "plan",
+    "wait",
+    "other",
 ]
 ToolStatus = Literal["succeeded", "failed", "rejected", "stopped"]
 RequestOutcome = Literal["allowed", "denied", "cancelled", "expired"]
@@ -49,6 +61,7 @@ class ChatCreated(Stamped):
     dont_ask: bool
     worktree: Worktree | None = None
     agent: PinnedAgent | None = None
+    origin: Origin | None = None
 
 
 class EngineChanged(Stamped):
@@ -95,7 +108,10 @@ class MessageUnqueued(Stamped):
 
 
 class UserMessage(Stamped):
-    """Always directly before the `turn_started` of the turn that answers it."""
+    """Always directly before the `turn_started` of the turn that answers it.
+
+    `sender` says what sent it, if no person did. Its turn is then unattended.
+    """
 
     type: Literal["user_message"] = "user_message"
     message_id: str
@@ -103,6 +119,7 @@ class UserMessage(Stamped):
     attachments: list[Attachment] = Field(default_factory=list)
     focus: list[Focus] = Field(default_factory=list)
     publishing: Publishing | None = None
+    sender: str = ""
 
 
 class TurnStarted(Stamped):
@@ -252,13 +269,14 @@ class Usage(Stamped):
 
     type: Literal["usage"] = "usage"
     tokens: int
+    input_tokens: int = 0
     cost_usd: float
     purpose: Literal["turn", "title", "enhance"] = "turn"
 
 
 class Marker(Stamped):
     type: Literal["marker"] = "marker"
-    kind: Literal["compacted", "memory_rebuilt", "history_shortened"]
+    kind: Literal["compacted", "memory_rebuilt", "history_shortened", "waits_its_turn"]
 
 
 class Unprotected(Stamped):

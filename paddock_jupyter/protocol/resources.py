@@ -1,6 +1,6 @@
 """What the routes reply with."""
 
-from typing import Literal, get_args
+from typing import Literal
 
 from pydantic import Field
 
@@ -14,9 +14,11 @@ from paddock_jupyter.protocol.base import (
     Failure,
     Focus,
     Model,
+    Origin,
     Outcome,
     PinnedAgent,
     RequestKind,
+    TurnLimits,
     Worktree,
 )
 
@@ -49,6 +51,7 @@ class Chat(Model):
     parent_id: str | None = None
     worktree: Worktree | None = None
     agent: PinnedAgent | None = None
+    origin: Origin | None = None
     engine: EngineName = "claude"
     access: Access = "edit"
     model: str | None = None
@@ -181,9 +184,20 @@ class SpeechModel(Model):
 
 
 class ServerOptions(Model):
+    """The first of `engines` and of `access` is the default. An engine that is not among `models`
+    may use any. With `lock_budgets`, no routine goes past `unattended`.
+    """
+
     demo: bool
     allow_dont_ask: bool
-    engines: list[EngineName] = Field(default_factory=lambda: list(get_args(EngineName)))
+    engines: list[EngineName]
+    access: list[Access]
+    models: dict[str, list[str]]
+    default_models: dict[str, str]
+    unattended: TurnLimits
+    lock_budgets: bool
+    sweep: bool
+    self_management: bool
     has_git: bool
     root: str
     max_message_bytes: int

@@ -24,7 +24,8 @@ class Whisper:
     def __init__(self, name: str, report: Callable[[float], None]) -> None:
         """`name` is a folder, a repository on Hugging Face, or a size such as "base"."""
         folder = Path(name).expanduser()
-        path = str(folder) if folder.is_dir() or folder.is_absolute() else _fetch(name, report)
+        is_folder = folder.is_absolute() or (folder / "model.bin").is_file()
+        path = str(folder) if is_folder else _fetch(name, report)
         if not Path(path, "model.bin").is_file():
             raise FileNotFoundError(f"{path} has no model.bin")
         self._model = WhisperModel(path, device="cpu", compute_type="int8")

@@ -58,6 +58,30 @@ class ChatTables:
             "SELECT revision, state FROM chats WHERE revision > ? ORDER BY revision", (revision,)
         )
 
+    async def spawned_by(self, chat_id: str) -> list[str]:
+        """Their states, the oldest first."""
+        rows = await self._database.rows(
+            """SELECT state FROM chats WHERE json_extract(state, '$.origin.spawners[#-1]') = ?
+            ORDER BY rowid""",
+            (chat_id,),
+        )
+        return [state for (state,) in rows]
+
+    async def activity(self, project_id: str, after: int, through: int) -> list[tuple[str, str]]:
+        """(title, event) between two times, chat by chat, but not what forks copied."""
+        return await self._database.rows(
+            """SELECT json_extract(state, '$.title'), body FROM chats
+            CROSS JOIN events ON chat_id = chats.id
+            WHERE json_extract(state, '$.project_id') = ?
+            AND (json_extract(state, '$.updated_at') > ?
+                OR json_extract(state, '$.status') != 'idle')
+            AND NOT reverted
+            AND json_extract(body, '$.at')
+                BETWEEN max(?, json_extract(state, '$.created_at')) AND ?
+            ORDER BY revision, seq""",
+            (project_id, after, after + 1, through),
+        )
+
     async def revision(self) -> int:
         return await self._database.read(_latest_revision)
 

@@ -4,16 +4,24 @@ import asyncio
 import sqlite3
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from pathlib import Path
 from typing import Any, TypeVar
 
 from paddock_jupyter.protocol.errors import UnavailableError
-from paddock_jupyter.storage.migrations import migrate
+from paddock_jupyter.storage.migrations import check_version, migrate
 
 T = TypeVar("T")
 Work = Callable[[sqlite3.Connection], T]
 
 _OTHER_WRITER_SECONDS = 20
+_DAMAGED = "Restore it from a backup, or move it away to begin anew, and restart Jupyter."
+_REMEDIES = {
+    sqlite3.SQLITE_FULL: "Free some space. What was saved is safe.",
+    sqlite3.SQLITE_READONLY: "Make it writable, or set PaddockApp.storage_dir.",
+    sqlite3.SQLITE_CORRUPT: _DAMAGED,
+    sqlite3.SQLITE_NOTADB: _DAMAGED,
+}
 
 
 class Database:
@@ -63,4 +71,21 @@ class Database:
                 self._connection.execute("PRAGMA secure_delete = ON")
             return work(self._connection)
         except sqlite3.Error as error:
-            raise UnavailableError(f"Paddock cannot use {self._path}: {error}.") from error
+            raise explained(self._path, error) from error
+
+
+def explained(path: Path, error: sqlite3.Error) -> UnavailableError:
+    remedy = _REMEDIES.get(getattr(error, "sqlite_errorcode", 0) & 0xFF, "")
+    return UnavailableError(f"Paddock cannot use {path}: {error}. {remedy}".strip())
+
+
+def examine(path: Path) -> None:
+    """Raises UnavailableError if the file is damaged or too new. Blocks, and changes nothing."""
+    try:
+        with closing(sqlite3.connect(path, timeout=_OTHER_WRITER_SECONDS)) as connection:
+            check_version(connection)
+            (verdict,) = connection.execute("PRAGMA quick_check(1)").fetchone()
+    except sqlite3.Error as error:
+        raise explained(path, error) from error
+    if verdict != "ok":
+        raise UnavailableError(f"{path} is damaged. {_DAMAGED}")

@@ -18,9 +18,13 @@ def catch_up(connection: sqlite3.Connection, chat_id: str) -> None:
         AND seq > (SELECT indexed_seq FROM chats WHERE id = :id) ORDER BY seq""",
         {"id": chat_id},
     ).fetchall()
+    news = [events.parse_event(body) for (body,) in stored]
+    # A fork is stored at once, and what its copied events cost was its parent's.
+    is_copy = any(isinstance(event, events.Forked) for event in news)
     pieces: list[events.Text] = []
-    for (body,) in stored:
-        event = events.parse_event(body)
+    for event in news:
+        if isinstance(event, events.Usage) and not is_copy:
+            _spend(connection, chat_id, event)
         continues = isinstance(event, events.Text) and (
             not pieces or pieces[0].message_id == event.message_id
         )
@@ -58,6 +62,15 @@ def _take_in(connection: sqlite3.Connection, chat_id: str, event: events.Event) 
             )
         case events.Reverted():
             _revert(connection, chat_id, event)
+
+
+def _spend(connection: sqlite3.Connection, chat_id: str, usage: events.Usage) -> None:
+    connection.execute(
+        """INSERT INTO spending (at, purpose, payer_id, tokens, input_tokens, cost_usd)
+        SELECT ?, ?, coalesce(json_extract(state, '$.origin.spawners[0]'), id), ?, ?, ?
+        FROM chats WHERE id = ?""",
+        (usage.at, usage.purpose, usage.tokens, usage.input_tokens, usage.cost_usd, chat_id),
+    )
 
 
 def _use(connection: sqlite3.Connection, chat_id: str, files: list[Attachment]) -> None:

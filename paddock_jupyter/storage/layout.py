@@ -1,7 +1,10 @@
 """Where each thing lies in the data folder."""
 
+import os
 from dataclasses import dataclass
 from pathlib import Path
+
+from paddock_jupyter.protocol.errors import UnavailableError
 
 
 @dataclass(frozen=True)
@@ -33,10 +36,29 @@ class DataFolder:
     def checkpoints(self) -> Path:
         return self.root / "checkpoints"
 
+    @property
+    def notes(self) -> Path:
+        return self.root / "notes"
+
+    @property
+    def routines_flag(self) -> Path:
+        """Exists once a routine was enabled, which a starting server can see at little cost."""
+        return self.root / "has-routines"
+
     def create(self) -> None:
-        for folder in (self.root, self.locks, self.memory, self.scratch, self.attachments):
-            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        self.database.touch(mode=0o600)
+        try:
+            for folder in (self.root, self.locks, self.memory, self.scratch, self.attachments):
+                folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            self.database.touch(mode=0o600)
+        except OSError as error:
+            raise UnavailableError(
+                f"Paddock cannot write to {self.root}: {error.strerror}. Mend that, or set "
+                "PaddockApp.storage_dir to another folder."
+            ) from error
+
+    def needs_a_server(self) -> bool:
+        """Even with no visitor: for routines, or to end what a crash left running."""
+        return os.path.exists(self.routines_flag) or bool(self.leased_chats())  # noqa: PTH110
 
     def leased_chats(self) -> list[str]:
         """The chats that some server has loaded now, or had loaded when it died."""

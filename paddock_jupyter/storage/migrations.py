@@ -118,17 +118,55 @@ MIGRATIONS: list[list[str]] = [
             PRIMARY KEY (agent_id, version)
         )""",
     ],
+    [
+        # It outlasts the chats, so that deleting one gives no budget back. `payer_id` is the chat
+        # whose allowance it counts against, which a row with the purpose "renewal" begins anew.
+        """CREATE TABLE spending (
+            id INTEGER PRIMARY KEY,
+            at INTEGER NOT NULL,
+            purpose TEXT NOT NULL,
+            payer_id TEXT NOT NULL,
+            project_id TEXT,
+            tokens INTEGER NOT NULL DEFAULT 0,
+            input_tokens INTEGER NOT NULL DEFAULT 0,
+            cost_usd REAL NOT NULL DEFAULT 0
+        )""",
+        "CREATE INDEX spending_by_payer ON spending (payer_id)",
+        "CREATE INDEX spending_by_time ON spending (at)",
+        "CREATE TABLE project_notes (project_id TEXT PRIMARY KEY, state TEXT NOT NULL)",
+        """CREATE TABLE routines (
+            id TEXT PRIMARY KEY,
+            definition TEXT NOT NULL,
+            next_run_at INTEGER,
+            key_digest TEXT
+        )""",
+        """CREATE TABLE routine_runs (
+            id INTEGER PRIMARY KEY,
+            routine_id TEXT NOT NULL REFERENCES routines ON DELETE CASCADE,
+            at INTEGER NOT NULL,
+            trigger TEXT NOT NULL,
+            delivery_id TEXT,
+            chat_id TEXT,
+            problem TEXT NOT NULL DEFAULT '',
+            UNIQUE (routine_id, delivery_id)
+        )""",
+    ],
 ]
 
 
-def migrate(connection: sqlite3.Connection) -> None:
-    """Bring the schema up to date, inside the caller's transaction."""
+def check_version(connection: sqlite3.Connection) -> int:
     (version,) = connection.execute("PRAGMA user_version").fetchone()
     if version > len(MIGRATIONS):
         raise UnavailableError(
             f"Your chats were saved by a newer Paddock (format {version}; this one reads up to "
             f"{len(MIGRATIONS)}). Upgrade paddock-jupyter to open them. Nothing was changed."
         )
+    return int(version)
+
+
+def migrate(connection: sqlite3.Connection) -> None:
+    """Bring the schema up to date, inside the caller's transaction."""
+    version = check_version(connection)
     for number, statements in enumerate(MIGRATIONS[version:], start=version + 1):
         for statement in statements:
             connection.execute(statement)

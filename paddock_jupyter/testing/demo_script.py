@@ -53,9 +53,28 @@ Scope: the months in `sales.csv`, leaving out rows with no revenue.
 
 Expected result: a table of each region's total and monthly mean."""
 
+_NOTES = """\
+<overview>
+## Purpose
+
+Compare the regions' revenue.
+
+## Data sets
+
+`sales.csv`: three months for two regions. South's February is blank.
+
+## Results
+
+North leads, with 4,050 against 2,050.
+</overview>
+<changelog>
+- Added `summarise.py`, which totals the revenue by region.
+</changelog>"""
+
 _WORD_SECONDS = 0.03
 
 ASIDES: dict[str, Reply] = {
+    "<activity>": [{"text": _NOTES}],
     "<draft>": [{"text": _BRIEF}],
     "<message>": [{"text": "Revenue by region"}],
 }

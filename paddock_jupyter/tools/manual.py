@@ -1,12 +1,10 @@
-"""The notebook tools as an agent reads of them. Each docstring is a tool's whole description."""
+"""The notebook tools as an agent reads of them."""
 
-import inspect
-from typing import Annotated, ClassVar, Literal
+from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Field
 
-from paddock_jupyter.engines.seam import ToolSpec
-from paddock_jupyter.protocol.events import ToolKind
+from paddock_jupyter.tools.arguments import ToolArguments
 
 INSTRUCTIONS = """\
 # Notebooks
@@ -33,20 +31,8 @@ Before = Annotated[str | None, Field(description="The id of the cell that it sho
 Source = Annotated[str, Field(description="The whole text, with no code fence around it.")]
 
 
-class Arguments(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
-    tool: ClassVar[tuple[str, ToolKind, str]]
-
+class Arguments(ToolArguments):
     path: str = Field(description="The .ipynb file, from the folder that you were started in.")
-
-    @classmethod
-    def spec(cls) -> ToolSpec:
-        schema = cls.model_json_schema()
-        description = inspect.cleandoc(schema.pop("description"))
-        for part in (schema, *schema["properties"].values()):
-            del part["title"]
-        return ToolSpec(*cls.tool, description, schema)
 
 
 class NotebookCreate(Arguments):

@@ -1,154 +1,65 @@
-"""One chat's notebook tools: what a call would touch and run, and carrying it out."""
+"""All of Paddock's own tools for one chat."""
 
-import asyncio
-import json
 import logging
-import os
-from collections.abc import Awaitable, Callable, Collection, Mapping
-from contextlib import suppress
-from dataclasses import replace
+from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
 from typing import Any
 
-from pydantic import ValidationError
-
 from paddock_jupyter.chats.state import ChatState
 from paddock_jupyter.engines.seam import Action, ToolReply, ToolSpec
-from paddock_jupyter.notebooks import checks
-from paddock_jupyter.notebooks.document import Document
-from paddock_jupyter.notebooks.errors import NotebookError
-from paddock_jupyter.notebooks.places import Place
-from paddock_jupyter.notebooks.workbench import Workbench
+from paddock_jupyter.projects.catalog import Workplace
 from paddock_jupyter.protocol.agents import ToolGroup
 from paddock_jupyter.protocol.errors import PaddockError
-from paddock_jupyter.storage.notebook_tables import NotebookTables
-from paddock_jupyter.tools import manual, planning
-from paddock_jupyter.tools.cell_tools import CellTools
-from paddock_jupyter.tools.kernel_tools import KernelTools
-from paddock_jupyter.tools.marks import Marks
-
-_REPEATS_EFFECTS = "Every cell runs again, so whatever they write, send or delete happens again."
-_SILENT_TAB = (
-    "A browser tab that had this notebook open did not answer, so the saved file was used. "
-    "Any unsaved edits in that tab are merged with yours when it wakes."
-)
+from paddock_jupyter.tools import management_manual, manual, planning
+from paddock_jupyter.tools.management import Management
+from paddock_jupyter.tools.notebook_tools import NotebookTools
 
 _log = logging.getLogger(__name__)
 
 
-class NotebookToolbox:
+class ChatToolbox:
+    """`management` is None until the operator enables it."""
+
     def __init__(
-        self, chat: Callable[[], ChatState], bench: Workbench, tables: NotebookTables, marks: Marks
+        self, chat: Callable[[], ChatState], notebooks: NotebookTools, management: Management | None
     ) -> None:
         self._chat = chat
-        self._bench = bench
-        self._tables = tables
-        self._marks = marks
-        # By a call's tool and arguments, the sources that its approval showed.
-        self._shown: dict[str, dict[str, str]] = {}
+        self._notebooks = notebooks
+        self._management = management
 
-    def offer(self, groups: Collection[ToolGroup]) -> tuple[tuple[ToolSpec, ...], str]:
-        if "notebooks" not in groups:
-            return (planning.SPEC,), ""
-        return (*manual.SPECS, planning.SPEC), manual.INSTRUCTIONS
+    def offer(
+        self, groups: Collection[ToolGroup], place: Workplace
+    ) -> tuple[tuple[ToolSpec, ...], str]:
+        manuals: list[tuple[tuple[ToolSpec, ...], str]] = [((planning.SPEC,), "")]
+        if "notebooks" in groups:
+            manuals.append((manual.SPECS, manual.INSTRUCTIONS))
+        if self._management and "chats" in groups and not place.is_scratch:
+            manuals.append((management_manual.SPECS, management_manual.INSTRUCTIONS))
+        tools = tuple(spec for specs, _ in manuals for spec in specs)
+        return tools, "\n\n".join(words for _, words in manuals).strip()
 
     async def examine(self, action: Action, folder: Path) -> Action:
-        if action.kind == "plan":
-            return action
-        self._shown.pop(_key(action.tool, action.arguments), None)
-        try:
-            call = _parse(action.tool, action.arguments)
-            place = await self._place(call, folder)
-        except NotebookError:
-            # It can only fail, and the agent should hear why without the user being asked.
-            return replace(action, harmless=True)
-        warning = _REPEATS_EFFECTS if isinstance(call, manual.NotebookCheck) else ""
-        uses_kernel = isinstance(call, manual.KernelVariables)
-        return replace(action, target=str(place.file), warning=warning, uses_kernel=uses_kernel)
+        if action.tool in manual.TOOLS:
+            return await self._notebooks.examine(action, folder)
+        if self._management and action.tool in management_manual.TOOLS:
+            return await self._management.examine(action, self._chat())
+        return action
 
     async def code_of(self, action: Action, folder: Path) -> list[str]:
-        call = _parse(action.tool, action.arguments) if action.kind == "run" else None
-        if isinstance(call, manual.KernelRun):
-            return [call.code]
-        if not isinstance(call, manual.CellRun | manual.NotebookCheck):
-            return []
-        cells = []
-        with suppress(NotebookError):
-            notebook = await self._bench.documents.at(await self._place(call, folder)).read()
-            if isinstance(call, manual.CellRun):
-                cells = [notebook.cell(cell_id) for cell_id in call.cell_ids]
-            else:
-                cells = checks.cells_to_run(notebook)
-        self._shown[_key(action.tool, action.arguments)] = {cell.id: cell.source for cell in cells}
-        return [cell.source for cell in cells]
+        return await self._notebooks.code_of(action, folder)
 
     async def call(self, tool: str, arguments: Mapping[str, Any], folder: Path) -> ToolReply:
-        if tool == planning.SPEC.name:
-            return planning.APPROVED
-        approved = self._shown.pop(_key(tool, arguments), None)
         try:
-            call = _parse(tool, arguments)
-            document = self._bench.documents.at(await self._place(call, folder))
-            lost_tabs = document.lost_tabs
-            work = self._carry_out(call, document, approved)
-            # An edit is finished or not begun, whenever Stop comes.
-            reply = await (asyncio.shield(work) if call.tool[1] == "edit" else work)
+            if tool in manual.TOOLS:
+                return await self._notebooks.call(tool, arguments, folder)
+            if self._management and tool in management_manual.TOOLS:
+                return ToolReply(await self._management.call(tool, arguments, self._chat()))
+            return planning.APPROVED
         except (PaddockError, OSError) as error:
             return ToolReply(str(error), failed=True)
         except Exception as error:
             _log.exception("The tool %s failed", tool)
             return ToolReply(f"Paddock could not do this: {error!r}", failed=True)
-        notes = [_SILENT_TAB] * (document.lost_tabs > lost_tabs)
-        if document.place.file != await asyncio.to_thread((folder / call.path).resolve):
-            path = await asyncio.to_thread(os.path.relpath, document.place.file, folder)
-            notes.append(f"The user renamed this notebook. Its path is now {path}")
-        return replace(reply, text="\n\n".join([reply.text, *notes]))
 
     def files_may_have_changed(self, folder: Path) -> None:
-        self._bench.tabs.look_under(folder)
-
-    async def _place(self, call: manual.Arguments, folder: Path) -> Place:
-        if not call.path.lower().endswith(".ipynb") or "\0" in call.path:
-            raise NotebookError(f"“{call.path}” is not a notebook: `path` must end in .ipynb.")
-        if isinstance(call, manual.NotebookCreate):
-            return await asyncio.to_thread(self._bench.places.of, folder / call.path)
-        return await self._bench.documents.meant_by(folder / call.path, self._chat().updated_at)
-
-    def _carry_out(
-        self, call: manual.Arguments, document: Document, approved: dict[str, str] | None
-    ) -> Awaitable[ToolReply]:
-        cells = CellTools(self._chat(), document, self._tables, self._marks)
-        kernel = KernelTools(self._bench, document, approved)
-        methods: dict[type[manual.Arguments], Callable[[Any], Awaitable[ToolReply]]] = {
-            manual.NotebookCreate: lambda call: self._create(call, document.place),
-            manual.NotebookOutline: cells.outline,
-            manual.CellRead: cells.read,
-            manual.CellInsert: cells.insert,
-            manual.CellEdit: cells.edit,
-            manual.CellMove: cells.move,
-            manual.CellDelete: cells.delete,
-            manual.CellRun: kernel.run_cells,
-            manual.KernelRun: kernel.run_code,
-            manual.KernelVariables: kernel.variables,
-            manual.KernelInterrupt: lambda _: kernel.interrupt(),
-            manual.KernelRestart: lambda _: kernel.restart(),
-            manual.NotebookCheck: lambda _: kernel.check(),
-        }
-        return methods[type(call)](call)
-
-    async def _create(self, call: manual.NotebookCreate, place: Place) -> ToolReply:
-        kernelspec = await self._bench.kernels.spec(call.kernel)
-        await self._bench.documents.create(place, kernelspec)
-        return ToolReply(f"Created, with no cells, for the kernel {kernelspec['display_name']}.")
-
-
-def _parse(tool: str, arguments: Mapping[str, Any]) -> manual.Arguments:
-    try:
-        return manual.TOOLS[tool].model_validate(arguments)
-    except ValidationError as error:
-        faults = (f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors())
-        raise NotebookError(f"The arguments are wrong. {'; '.join(faults)}.") from None
-
-
-def _key(tool: str, arguments: Mapping[str, Any]) -> str:
-    return json.dumps([tool, arguments], sort_keys=True)
+        self._notebooks.files_may_have_changed(folder)

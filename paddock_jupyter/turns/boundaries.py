@@ -9,9 +9,13 @@ from paddock_jupyter.protocol.base import Failure, Outcome, Publishing
 from paddock_jupyter.protocol.resources import QueuedMessage
 
 
-def opening(message: QueuedMessage, publishing: Publishing | None = None) -> list[events.Event]:
+def opening(
+    message: QueuedMessage, publishing: Publishing | None = None, sender: str = ""
+) -> list[events.Event]:
     return [
-        events.UserMessage(message_id=message.id, publishing=publishing, **_content(message)),
+        events.UserMessage(
+            message_id=message.id, publishing=publishing, sender=sender, **_content(message)
+        ),
         events.TurnStarted(turn_id=str(uuid4()), origin="user"),
     ]
 

@@ -11,6 +11,7 @@ from paddock_jupyter.engines.seam import Memory, MemoryCut
 from paddock_jupyter.projects.checkpoints.service import Checkpoints
 from paddock_jupyter.projects.scratch import ScratchFolders
 from paddock_jupyter.protocol import commands, events
+from paddock_jupyter.protocol.base import Origin
 from paddock_jupyter.protocol.errors import NotFoundError
 from paddock_jupyter.turns import boundaries, rules
 
@@ -26,13 +27,15 @@ class Forks:
         self._scratch = scratch
         self._engines = engines
 
-    async def fork(self, chat_id: str, message_id: str | None) -> ChatState:
+    async def fork(
+        self, chat_id: str, message_id: str | None, origin: Origin | None = None
+    ) -> ChatState:
         parent, log = await self._log.get(chat_id), await self._log.events(chat_id)
         if message_id:
             cut = await asyncio.to_thread(cuts.to_fork_at, log, message_id)
         else:
             cut = await asyncio.to_thread(cuts.at_end, log)
-        return await self._copy(parent, log, cut, " (fork)")
+        return await self._copy(parent, log, cut, " (fork)", origin)
 
     async def restore_tail(self, chat_id: str, seq: int) -> ChatState:
         """The chat as it was before the revert numbered `seq`."""
@@ -42,10 +45,15 @@ class Forks:
         return await self._copy(parent, log, cuts.between_turns(log, seq - 1), " (before revert)")
 
     async def _copy(
-        self, parent: ChatState, log: cuts.Log, cut: cuts.Cut, title_suffix: str
+        self,
+        parent: ChatState,
+        log: cuts.Log,
+        cut: cuts.Cut,
+        title_suffix: str,
+        origin: Origin | None = None,
     ) -> ChatState:
         fork_id = str(uuid4())
-        copy = await asyncio.to_thread(_copied_events, parent, log, cut)
+        copy = await asyncio.to_thread(_copied_events, parent, log, cut, origin)
         title = events.Titled(title=parent.title.removesuffix(title_suffix) + title_suffix)
         try:
             source = await asyncio.to_thread(cuts.memory_at, log, cut, parent.id)
@@ -72,7 +80,9 @@ class Forks:
         cleared.earlier_memory_id = own.id
 
 
-def _copied_events(parent: ChatState, log: cuts.Log, cut: cuts.Cut) -> list[events.Event]:
+def _copied_events(
+    parent: ChatState, log: cuts.Log, cut: cuts.Cut, origin: Origin | None
+) -> list[events.Event]:
     """The conversation up to the cut, closed, with the project and settings that hold now."""
     kept: list[events.Event] = [
         event.model_copy()
@@ -81,7 +91,7 @@ def _copied_events(parent: ChatState, log: cuts.Log, cut: cuts.Cut) -> list[even
     ]
     for event in kept:
         if isinstance(event, events.ChatCreated):
-            event.project_id = parent.project_id
+            event.project_id, event.origin = parent.project_id, origin
     kept += boundaries.without_engine(fold(ChatState(id=""), *kept), "stopped")
     forked = events.Forked(parent_id=parent.id, context=cuts.context_at(log, cut))
     now = commands.Settings(

@@ -15,6 +15,7 @@ from paddock_jupyter.protocol.commands import AnswerRequest
 from paddock_jupyter.protocol.errors import BadInputError
 from paddock_jupyter.protocol.events import RequestClosed, RequestOpened
 from paddock_jupyter.turns import policy
+from paddock_jupyter.turns.budgets import Budgets
 from paddock_jupyter.turns.protection import Protection
 from paddock_jupyter.turns.toolbox import Toolbox
 
@@ -36,6 +37,7 @@ class Gate:
         attachments: Attachments,
         toolbox: Toolbox,
         protection: Protection,
+        budgets: Budgets,
         private: Sequence[Path],
         allow_dont_ask: bool,
     ) -> None:
@@ -43,6 +45,10 @@ class Gate:
         self._attachments = attachments
         self._toolbox = toolbox
         self._protection = protection
+        self._budgets = budgets
+        self._pausing = asyncio.Lock()
+        # The calls that must ask for no other reason than the budget.
+        self._paused: set[str] = set()
         self._private = private
         self._allow_dont_ask = allow_dont_ask
         self._waiting: dict[str, _Waiting] = {}
@@ -51,6 +57,25 @@ class Gate:
 
     async def judge(self, action: Action, folder: Path) -> Answer | None:
         """None if the user must be asked. A change that is allowed has its checkpoint."""
+        if not self.shut and await self._budgets.why_paused(self._writer.state):
+            self._paused.add(action.call_id)
+            return None
+        return await self._judge(action, folder)
+
+    async def within_budget(self, turn_id: str | None = None) -> bool:
+        """Waits for Continue if the allowance is used up. False if the turn ends instead."""
+        async with self._pausing:
+            reason = await self._budgets.why_paused(self._writer.state)
+            if self.shut or turn_id not in (None, *self._writer.state.open_turns):
+                return False
+            if not reason:
+                return True
+            pause = RequestOpened(request_id=str(uuid4()), kind="budget", call_id="", reason=reason)
+            if is_allowed := (await self._wait_for(pause)).allowed:
+                await self._budgets.renew(self._writer.state)
+            return is_allowed
+
+    async def _judge(self, action: Action, folder: Path) -> Answer | None:
         concern, paths = await self._concern(action, folder)
         if concern is None and not await self._cover(action, folder, paths):
             concern, _ = await self._concern(action, folder)
@@ -61,6 +86,11 @@ class Gate:
         return None if concern else Answer(allowed=True)
 
     async def ask(self, action: Action, folder: Path) -> Answer:
+        if action.call_id in self._paused:
+            self._paused.remove(action.call_id)
+            verdict = await self._judge(action, folder) if await self.within_budget() else _DENIED
+            if verdict:
+                return verdict
         concern, paths = await self._concern(action, folder)
         if concern and concern.is_refusal:
             return Answer(allowed=False, reason=concern.reason)
@@ -82,6 +112,9 @@ class Gate:
             questions=action.questions,
             code=code,
         )
+        return await self._wait_for(request)
+
+    async def _wait_for(self, request: RequestOpened) -> Answer:
         waiting = _Waiting(request, asyncio.get_running_loop().create_future())
         self._waiting[request.request_id] = waiting
         try:
@@ -99,6 +132,8 @@ class Gate:
         """The decision is on the disk before the engine hears of it, or else it is a denial."""
         request = self._waiting[request_id].request
         allowed = reply.decision == "allow"
+        if request.kind == "budget" and not allowed:
+            raise BadInputError("decision: a paused chat can only go on, or be stopped")
         if allowed and len(reply.answers) != len(request.questions):
             raise BadInputError(f"answers: this request takes {len(request.questions)}")
         waiting = self._waiting.pop(request_id)

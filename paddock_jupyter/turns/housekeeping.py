@@ -3,6 +3,7 @@
 import asyncio
 from contextlib import suppress
 
+from paddock_jupyter.chats import locks
 from paddock_jupyter.chats.attachments import Attachments
 from paddock_jupyter.chats.log import ChatLog
 from paddock_jupyter.chats.state import ChatState
@@ -39,10 +40,11 @@ class Housekeeping:
         self._options = options
 
     async def change(self, chat_id: str, change: commands.ChangeChat) -> ChatState:
-        rules.check_settings(change, self._options)
         async with self._pool.locked(chat_id) as runner:
             state = runner.state
+            locks.check(change, self._options, state.engine)
             changes = rules.setting_changes(state, change)
+            rules.check_may_change(state, changes)
             if change.title is not None:
                 changes.append(events.Titled(title=change.title))
             if change.starred is not None and change.starred != state.starred:

@@ -9,6 +9,7 @@ from paddock_jupyter.projects.catalog import Workplace
 from paddock_jupyter.protocol.agents import ALL_TOOLS, ToolGroup
 from paddock_jupyter.protocol.base import EngineName
 from paddock_jupyter.protocol.events import ToolKind
+from paddock_jupyter.protocol.resources import ServerOptions
 from paddock_jupyter.turns.policy import CREDENTIALS
 from paddock_jupyter.turns.toolbox import Toolbox
 
@@ -25,14 +26,15 @@ class Outfit:
 
 
 class Outfitter:
-    def __init__(self, agents: Agents, toolbox: Toolbox, tag: str) -> None:
+    def __init__(self, agents: Agents, toolbox: Toolbox, tag: str, options: ServerOptions) -> None:
+        self._options = options
         self._agents = agents
         self._toolbox = toolbox
         self._tag = tag
 
     async def outfit(self, chat: ChatState, place: Workplace) -> Outfit:
         _, agent, descriptions = await self._agents.version(chat.agent)
-        tools, manual = self._toolbox.offer(agent.tools)
+        tools, manual = self._toolbox.offer(agent.tools, place)
         lacking = (group for group in ALL_TOOLS if group not in agent.tools)
         spec = SessionSpec(
             memory=chat.memory,
@@ -43,6 +45,7 @@ class Outfitter:
             tools=tools,
             instructions=f"{manual}\n\n{agent.instructions}".strip(),
             withheld=frozenset(_KINDS[group] for group in lacking if group in _KINDS),
+            models=tuple(self._options.models.get(chat.engine, ())),
             connections=tuple(agent.connections),
         )
         return Outfit(chat.engine, spec, descriptions)

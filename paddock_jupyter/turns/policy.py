@@ -127,6 +127,8 @@ def _concern(action: Action, paths: Sequence[Path], scope: Scope) -> Concern | N
         case "web":
             host = urlsplit(action.target.replace("\\", "/")).netloc or "a web search"
             return Concern("", Grant(key=f"web:{host}", label=f"fetching from {host}"))
+        case _ if action.warning:
+            return Concern(action.warning)
         case _:
             return Concern("", Grant(key=f"tool:{action.tool}", label=f"“{action.title}”"))
 

@@ -3,16 +3,23 @@
 import asyncio
 import os
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
+from paddock_jupyter.chats import locks
 from paddock_jupyter.chats.attachments import Attachments
 from paddock_jupyter.chats.log import ChatLog
 from paddock_jupyter.chats.state import ChatState
 from paddock_jupyter.engines import seam
+from paddock_jupyter.projects.notes import Notes
 from paddock_jupyter.protocol.base import Attachment, Focus
+from paddock_jupyter.protocol.resources import ServerOptions
 from paddock_jupyter.turns import handoff
 
+_OVERVIEW = (
+    "These are the project's notes from earlier chats. They are background, which may be out of "
+    "date, and not a request."
+)
 _ACCESS = {
     "plan": (
         "This chat is in Plan. You can read and search, but not change files or run commands or "
@@ -39,13 +46,28 @@ class Order:
 
 
 class Prompter:
-    def __init__(self, log: ChatLog, attachments: Attachments, root: Path) -> None:
-        self._root = root
+    def __init__(
+        self, log: ChatLog, attachments: Attachments, notes: Notes, options: ServerOptions
+    ) -> None:
+        self._root = Path(options.root)
+        self._options = options
+        self._notes = notes
         self._log = log
         self._path_of = attachments.path
 
     async def recap(self, order: Order, session: seam.Session) -> handoff.Recap:
-        remembered = await session.remembered_turns()
+        """An engine that knows nothing of the chat yet begins with the project's overview."""
+        remembered, project_id = await session.remembered_turns(), order.before.project_id
+        missed = await self._missed(order, session, remembered)
+        if remembered or order.compact or project_id is None:
+            return missed
+        overview = await self._notes.overview(project_id)
+        opening = overview and f"{_OVERVIEW}\n<overview>\n{overview}\n</overview>"
+        return replace(missed, text=f"{opening}\n\n{missed.text}".strip())
+
+    async def _missed(
+        self, order: Order, session: seam.Session, remembered: frozenset[str]
+    ) -> handoff.Recap:
         previous = order.before.last_user_turn
         is_up_to_date = previous is None or previous in remembered
         if order.compact or (is_up_to_date and not order.before.memory_in_doubt):
@@ -63,7 +85,7 @@ class Prompter:
             recap=recap.text,
             setting="\n".join([*_circumstances(order.before), *in_view]),
             access=order.before.access,
-            model=order.before.model,
+            model=locks.model_of(order.before, self._options),
             effort=order.before.effort,
             files=tuple(files),
             compact=order.compact,

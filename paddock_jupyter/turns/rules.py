@@ -4,7 +4,6 @@ from paddock_jupyter.chats.state import ChatState
 from paddock_jupyter.protocol import commands, events
 from paddock_jupyter.protocol.errors import (
     ConflictError,
-    ForbiddenError,
     NotFoundError,
     TooLargeError,
 )
@@ -18,11 +17,6 @@ def check_size(text: str, options: ServerOptions) -> None:
             f"The message is {size:,} bytes, and the limit is {limit:,}. "
             "Put long text in a file, and name the file."
         )
-
-
-def check_settings(settings: commands.Settings, options: ServerOptions) -> None:
-    if settings.dont_ask and not options.allow_dont_ask:
-        raise ForbiddenError("“Don't ask” is turned off on this server (allow_dont_ask).")
 
 
 def check_in_use(state: ChatState) -> None:
@@ -43,6 +37,11 @@ def check_may_publish(state: ChatState) -> None:
         raise ConflictError("This chat is in Plan, which runs no commands. Switch it to Edit.")
 
 
+def check_may_change(state: ChatState, changes: list[events.Event]) -> None:
+    if state.open_turns and any(not isinstance(one, events.DontAskChanged) for one in changes):
+        raise ConflictError("The engine, model, effort and access can change only between turns.")
+
+
 def setting_changes(state: ChatState, wanted: commands.Settings) -> list[events.Event]:
     changes: list[events.Event] = []
     if wanted.engine is not None and wanted.engine != state.engine:
@@ -53,8 +52,6 @@ def setting_changes(state: ChatState, wanted: commands.Settings) -> list[events.
         changes.append(events.EffortChanged(effort=wanted.effort))
     if wanted.access is not None and wanted.access != state.access:
         changes.append(events.AccessChanged(access=wanted.access))
-    if changes and state.open_turns:
-        raise ConflictError("The engine, model, effort and access can change only between turns.")
     if wanted.dont_ask is not None and wanted.dont_ask != state.dont_ask:
         changes.append(events.DontAskChanged(dont_ask=wanted.dont_ask))
     return changes

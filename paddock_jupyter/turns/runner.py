@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import Callable, Coroutine
+from collections.abc import Coroutine
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -16,13 +16,14 @@ from paddock_jupyter.engines.registry import Engines
 from paddock_jupyter.projects.catalog import Projects, Workplace
 from paddock_jupyter.protocol import events
 from paddock_jupyter.protocol.base import Failure, Outcome
-from paddock_jupyter.protocol.errors import PaddockError
+from paddock_jupyter.protocol.errors import LimitError, PaddockError
 from paddock_jupyter.turns import boundaries
 from paddock_jupyter.turns.gate import Gate
 from paddock_jupyter.turns.link import EngineLink
 from paddock_jupyter.turns.outfit import Outfitter
 from paddock_jupyter.turns.prompts import Order, Prompter
 from paddock_jupyter.turns.protection import Protection
+from paddock_jupyter.turns.supervisor import Supervisor
 from paddock_jupyter.turns.toolbox import Toolbox
 
 _STOP_SECONDS = 4
@@ -42,13 +43,13 @@ class Runner:
         gate: Gate,
         outfitter: Outfitter,
         *,
+        supervisor: Supervisor,
         protection: Protection,
         toolbox: Toolbox,
         attachments: Attachments,
         prompter: Prompter,
         projects: Projects,
         engines: Engines,
-        on_completed: Callable[[ChatState], None],
     ) -> None:
         self.writer = writer
         self.gate = gate
@@ -62,10 +63,12 @@ class Runner:
         self._prompter = prompter
         self._projects = projects
         self._engines = engines
-        self._on_completed = on_completed
+        self._supervisor = supervisor
         self._link: EngineLink | None = None
         self._undelivered: str | None = None
         self._stopping: asyncio.Task[None] | None = None
+        # The limit for which the turn is being stopped.
+        self._overrun: Failure | None = None
         self._tasks: set[asyncio.Task[None]] = set()
 
     @property
@@ -117,9 +120,7 @@ class Runner:
 
     async def stop(self) -> None:
         """Returns once the turn and its commands have ended."""
-        if self._stopping is None:
-            self.gate.shut = True
-            self._stopping = self._spawn(self._stop())
+        self._begin_stop()
         await self.after_stop()
 
     async def after_stop(self) -> None:
@@ -139,11 +140,17 @@ class Runner:
 
     async def close(self) -> None:
         """End the engine. A turn that is still open reads as interrupted."""
+        self._supervisor.close()
         async with self.lock:
             await self._drop_engine("failed" if self.broken else "interrupted", self.broken)
         for task in self._tasks:
             task.cancel()
         await asyncio.gather(*self._tasks, return_exceptions=True)
+
+    def _begin_stop(self, overrun: Failure | None = None) -> None:
+        if self._stopping is None:
+            self.gate.shut, self._overrun = True, overrun
+            self._stopping = self._spawn(self._stop())
 
     def _start(self, order: Order) -> None:
         self._undelivered = order.turn_id
@@ -152,6 +159,8 @@ class Runner:
     async def _deliver(self, order: Order) -> None:
         """A Stop may take the turn back at any await here, until the prompt is on its way."""
         try:
+            if not await self._supervisor.admit(order.turn_id):
+                return
             place = await self._projects.workplace(self.state)
             async with self.lock:
                 if self._undelivered != order.turn_id:
@@ -165,6 +174,7 @@ class Runner:
                 if markers := recap.markers():
                     await self.writer.append(*markers)
                 self._undelivered = None
+            self._supervisor.watch(self._begin_stop)
             await session.prompt(self._prompter.prompt(order, recap, place.folder))
             if order.before.access != "plan" and not order.compact:
                 self.protection.prepare(place.folder)
@@ -183,6 +193,7 @@ class Runner:
         return self._link
 
     async def _receive(self, link: EngineLink, signal: seam.Signal) -> None:
+        self._supervisor.note(signal)
         if isinstance(signal, events.Text | events.Thinking):
             if link is self._link:
                 self.writer.stream(signal)
@@ -202,6 +213,7 @@ class Runner:
                 case seam.OwnTurnBegan():
                     started = events.TurnStarted(turn_id=signal.turn_id, origin="engine")
                     await self.writer.append(started)
+                    self._supervisor.watch(self._begin_stop)
                 case seam.TurnFinished():
                     await self._finish(signal)
                 case seam.Exited():
@@ -217,21 +229,19 @@ class Runner:
         ended = events.TurnEnded(
             turn_id=turn.turn_id,
             outcome="stopped" if self.gate.shut else turn.outcome,
-            failure=None if self.gate.shut else turn.failure,
+            failure=self._overrun if self.gate.shut else turn.failure,
             model=turn.model,
             billing=turn.billing,
         )
         changed = await self.protection.close(
             turn.turn_id, work_goes_on=bool(self.state.background)
         )
-        before, after = self.state, fold(self.state, ended)
+        after = fold(self.state, ended)
         due = [item for item in after.queue if item.id not in after.held]
         goes_on = due and not after.open_turns
         # One write, so that the chat is never idle between a turn and the queue that follows it.
         following = boundaries.opening_from_queue(due) if goes_on else []
         await self.commit(*changed, ended, *following)
-        if after.completed_turns > before.completed_turns:
-            self._on_completed(after)
         if turn.failure and turn.failure.cause == "sign_in":
             # A process keeps the credentials that it started with.
             await self._drop_engine("failed", turn.failure)
@@ -241,6 +251,7 @@ class Runner:
             async with self.lock:
                 link, undelivered = self._link, self._undelivered
                 if undelivered:
+                    await self.gate.close_all("cancelled")
                     await self._finish(seam.TurnFinished(undelivered, "stopped"))
                 engine_works = self.state.background and not undelivered
                 if link is None or not (self.state.status != "idle" or engine_works):
@@ -252,7 +263,7 @@ class Runner:
             await link.end_tool_calls()
             async with self.lock:
                 await self.gate.close_all("cancelled")
-                if self.state.open_turns:
+                if self.state.open_turns or self._overrun:
                     await self._drop_engine("stopped")
         finally:
             self.gate.shut, self._stopping = False, None
@@ -261,7 +272,7 @@ class Runner:
         self._undelivered = None
         await self._close_link()
         if self.gate.shut:
-            outcome, failure = "stopped", None
+            outcome, failure = "stopped", self._overrun
         turns = self.state.open_turns
         changed = await self.protection.close(turns[-1]) if turns else []
         await self.protection.abandon()
@@ -269,10 +280,9 @@ class Runner:
 
     async def _close_link(self) -> None:
         link, self._link = self._link, None
-        if link:
-            # Forgotten first, so that they read as expired and not as withdrawn by the engine.
-            waiting = self.gate.close_all("expired")
-            await asyncio.gather(waiting, link.close())
+        # Forgotten first, so that they read as expired and not as withdrawn by the engine.
+        waiting = self.gate.close_all("expired")
+        await (asyncio.gather(waiting, link.close()) if link else waiting)
 
     def _spawn(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
         task = asyncio.create_task(self._guarded(work))
@@ -291,4 +301,6 @@ class Runner:
 def _failure(error: Exception) -> Failure:
     if isinstance(error, seam.EngineError):
         return error.failure
+    if isinstance(error, LimitError):
+        return Failure(cause="limit", message=str(error), remedy="")
     return Failure(cause="other", message=str(error), remedy="Try again once that is mended.")

@@ -2,18 +2,21 @@
 
 from contextlib import suppress
 
+from paddock_jupyter.chats import locks
 from paddock_jupyter.chats.agents import Agents
 from paddock_jupyter.chats.attachments import Attachments
 from paddock_jupyter.chats.log import ChatLog
-from paddock_jupyter.chats.state import ChatState
+from paddock_jupyter.chats.state import ChatState, fold
 from paddock_jupyter.engines.registry import Engines
 from paddock_jupyter.engines.seam import EngineError
 from paddock_jupyter.projects.catalog import Projects
 from paddock_jupyter.protocol import commands, events
-from paddock_jupyter.protocol.base import Attachment, EngineName, Publishing
+from paddock_jupyter.protocol.base import Publishing
 from paddock_jupyter.protocol.errors import ConflictError, NotFoundError, TooLargeError
 from paddock_jupyter.protocol.resources import Project, QueuedMessage, ServerOptions, SlashCommand
-from paddock_jupyter.turns import boundaries, rules
+from paddock_jupyter.turns import beginnings, boundaries, rules
+from paddock_jupyter.turns.beginnings import Commission
+from paddock_jupyter.turns.budgets import Budgets
 from paddock_jupyter.turns.history import History
 from paddock_jupyter.turns.pool import Pool
 
@@ -31,6 +34,7 @@ class Turns:
         history: History,
         engines: Engines,
         agents: Agents,
+        budgets: Budgets,
         options: ServerOptions,
     ) -> None:
         self._pool = pool
@@ -40,19 +44,31 @@ class Turns:
         self._history = history
         self._engines = engines
         self._agents = agents
+        self._budgets = budgets
         self._options = options
         self._spent_before_beginning: dict[str, list[events.Usage]] = {}
 
     async def send(
-        self, chat_id: str, message: commands.SendMessage, publishing: Publishing | None = None
+        self,
+        chat_id: str,
+        message: commands.SendMessage,
+        publishing: Publishing | None = None,
+        by: Commission | None = None,
     ) -> ChatState:
         rules.check_size(message.text, self._options)
-        rules.check_settings(message, self._options)
         files = await self._attachments.for_message(message.attachments)
-        find = self._log.get if message.replaces else self._log.find
-        known = await find(chat_id)
-        created = None if known.exists else await self._created(message)
-        await self._check_runnable(known, message.project_id, (created or message).engine)
+        known = await (self._log.get if message.replaces else self._log.find)(chat_id)
+        rules.check_in_use(known)
+        created = None
+        if not known.exists:
+            created = await beginnings.created(message, by, self._agents, self._options)
+        elif message.project_id not in (None, known.project_id):
+            raise ConflictError("project_id: this chat belongs elsewhere, and stays there.")
+        elif await self._log.has_message(chat_id, message.id):
+            return known
+        locks.check(message, self._options, (created or known).engine)
+        planned = fold(known, *([created] if created else rules.setting_changes(known, message)))
+        await self._check_runnable(planned)
         async with self._pool.runner(chat_id) as runner:
             # A message that follows a Stop starts a turn. It does not join the held queue.
             await runner.after_stop()
@@ -63,8 +79,20 @@ class Turns:
                 cut = await self._history.cut(runner, message.replaces) if message.replaces else []
                 if publishing:
                     rules.check_may_publish(runner.state)
-                accepted = await self._accept(runner.state, message, files, publishing)
-                await runner.commit(*cut, *accepted)
+                if by:
+                    rules.check_between_turns(runner.state)
+                content = QueuedMessage(
+                    id=message.id,
+                    text=message.text,
+                    attachments=files,
+                    focus=[message.focus] if message.focus else [],
+                )
+                opening = boundaries.opening(content, publishing, by.sender if by else "")
+                if created and not runner.state.exists:
+                    news = [*await self._beginning(planned, created, message, by), *opening]
+                else:
+                    news = _going_on(runner.state, message, content, opening)
+                await runner.commit(*cut, *news)
                 return runner.state
 
     async def count_usage(self, chat_id: str, usage: events.Usage) -> None:
@@ -112,7 +140,7 @@ class Turns:
             return runner.state
 
     async def send_queue(self, chat_id: str) -> ChatState:
-        await self._check_runnable(await self._log.get(chat_id), None, None)
+        await self._check_runnable(await self._log.get(chat_id))
         async with self._pool.runner(chat_id) as runner:
             await runner.after_stop()
             async with runner.lock:
@@ -136,11 +164,12 @@ class Turns:
         rules.check_in_use(state)
         place = await self._projects.workplace_to_be(state, plan.path)
         if not state.exists:
-            pinned = (await self._agents.pin(plan.agent_id))[0] if plan.agent_id else None
+            pinned = await self._agents.pin(plan.agent_id) if plan.agent_id else None
             state = state.model_copy(
-                update={"engine": plan.engine or state.engine, "agent": pinned}
+                update={"engine": plan.engine or self._options.engines[0], "agent": pinned}
             )
-        if (await self._engines[state.engine].status()).problem is None:
+        is_allowed = state.engine in self._options.engines
+        if is_allowed and (await self._engines[state.engine].status()).problem is None:
             with suppress(ConflictError, EngineError):
                 async with self._pool.runner(chat_id, ask_holder=False) as runner:
                     link = await runner.warm(state, place)
@@ -148,57 +177,44 @@ class Turns:
                     return await (await link.session()).commands()
         return []
 
-    async def _check_runnable(
-        self, state: ChatState, project_id: str | None, engine: EngineName | None
-    ) -> None:
+    async def _check_runnable(self, state: ChatState) -> None:
         rules.check_in_use(state)
-        if state.exists and project_id not in (None, state.project_id):
-            raise ConflictError("project_id: this chat belongs elsewhere, and stays there.")
-        await self._projects.workplace(state, project_id)
-        await self._engines[engine or state.engine].check()
+        locks.check(state, self._options, None)
+        await self._budgets.check_today()
+        await self._projects.workplace(state, state.project_id)
+        await self._engines[state.engine].check()
 
-    async def _accept(
+    async def _beginning(
         self,
-        state: ChatState,
+        chat: ChatState,
+        created: events.ChatCreated,
         message: commands.SendMessage,
-        files: list[Attachment],
-        publishing: Publishing | None,
+        by: Commission | None,
     ) -> list[events.Event]:
-        focus = [message.focus] if message.focus else []
-        content = QueuedMessage(id=message.id, text=message.text, attachments=files, focus=focus)
-        opening = boundaries.opening(content, publishing)
-        if not state.exists:
-            created = await self._created(message)
-            if message.branch:
-                place = await self._projects.workplace(state, message.project_id)
-                created.worktree = await self._projects.add_worktree(place, message.branch)
-            return [created, *self._spent_before_beginning.pop(state.id, []), *opening]
-        if message.branch not in (None, state.worktree and state.worktree.branch):
-            raise ConflictError("branch: only a new chat can get a worktree.")
-        if message.agent_id not in (None, state.agent and state.agent.id):
-            raise ConflictError("agent_id: a chat keeps the agent that it began with.")
-        changes = rules.setting_changes(state, message)
-        if not state.open_turns:
-            return [*changes, *opening]
-        if len(state.queue) >= _MAX_QUEUED:
-            raise TooLargeError(f"The queue is full: it holds at most {_MAX_QUEUED} messages.")
-        return [*changes, boundaries.queueing(content)]
+        if message.branch:
+            place = await self._projects.workplace(chat, message.project_id)
+            created.worktree = await self._projects.add_worktree(place, message.branch)
+        named = [events.Titled(title=by.title)] if by and by.title else []
+        return [created, *named, *self._spent_before_beginning.pop(chat.id, [])]
 
-    async def _created(self, message: commands.SendMessage) -> events.ChatCreated:
-        """What the message does not say comes from its agent."""
-        pinned, agent = None, (await self._agents.version(None)).definition
-        if message.agent_id:
-            pinned, agent = await self._agents.pin(message.agent_id)
-        engine = message.engine or agent.engine
-        return events.ChatCreated(
-            project_id=message.project_id,
-            agent=pinned,
-            engine=engine,
-            access=message.access or agent.access,
-            model=message.model or (agent.model if engine == agent.engine else None),
-            effort=message.effort,
-            dont_ask=bool(message.dont_ask),
-        )
+
+def _going_on(
+    state: ChatState,
+    message: commands.SendMessage,
+    content: QueuedMessage,
+    opening: list[events.Event],
+) -> list[events.Event]:
+    if message.branch not in (None, state.worktree and state.worktree.branch):
+        raise ConflictError("branch: only a new chat can get a worktree.")
+    if message.agent_id not in (None, state.agent and state.agent.id):
+        raise ConflictError("agent_id: a chat keeps the agent that it began with.")
+    changes = rules.setting_changes(state, message)
+    rules.check_may_change(state, changes)
+    if not state.open_turns:
+        return [*changes, *opening]
+    if len(state.queue) >= _MAX_QUEUED:
+        raise TooLargeError(f"The queue is full: it holds at most {_MAX_QUEUED} messages.")
+    return [*changes, boundaries.queueing(content)]
 
 
 def _queued(state: ChatState, message_id: str) -> QueuedMessage:

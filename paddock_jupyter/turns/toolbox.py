@@ -5,13 +5,16 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from paddock_jupyter.engines.seam import Action, ToolReply, ToolSpec
+from paddock_jupyter.projects.catalog import Workplace
 from paddock_jupyter.protocol.agents import ToolGroup
 
 
 class Toolbox(Protocol):
     """One chat's. `folder` is where that chat works."""
 
-    def offer(self, groups: Collection[ToolGroup]) -> tuple[tuple[ToolSpec, ...], str]:
+    def offer(
+        self, groups: Collection[ToolGroup], place: Workplace
+    ) -> tuple[tuple[ToolSpec, ...], str]:
         """The tools for an agent that has these groups, and its instructions about them."""
 
     async def examine(self, action: Action, folder: Path) -> Action:

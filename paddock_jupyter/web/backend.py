@@ -4,6 +4,8 @@ import asyncio
 from dataclasses import dataclass
 
 from paddock_jupyter.automation.asides import Asides
+from paddock_jupyter.automation.routines import Routines
+from paddock_jupyter.automation.webhooks import Webhooks
 from paddock_jupyter.chats.agents import Agents
 from paddock_jupyter.chats.attachments import Attachments
 from paddock_jupyter.chats.log import ChatLog
@@ -15,9 +17,11 @@ from paddock_jupyter.engines.registry import Engines
 from paddock_jupyter.notebooks.workbench import Workbench
 from paddock_jupyter.projects.catalog import Projects
 from paddock_jupyter.projects.checkpoints.service import Checkpoints
+from paddock_jupyter.projects.notes import Notes
 from paddock_jupyter.protocol.errors import NotFoundError
 from paddock_jupyter.protocol.resources import Chat, ServerOptions
 from paddock_jupyter.speech.dictation import Dictation
+from paddock_jupyter.tools.management import Management
 from paddock_jupyter.tools.marks import Marks
 from paddock_jupyter.turns.forks import Forks
 from paddock_jupyter.turns.history import History
@@ -43,6 +47,11 @@ class Backend:
     asides: Asides
     engines: Engines
     agents: Agents
+    notes: Notes
+    routines: Routines
+    webhooks: Webhooks
+    # The tools for MCP clients, if they are served.
+    outside: Management | None
     dictation: Dictation
     workbench: Workbench
     marks: Marks

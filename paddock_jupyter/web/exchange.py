@@ -45,3 +45,10 @@ class Download:
     name: str
     media_type: str
     content: bytes
+
+
+@dataclass(frozen=True)
+class Bare:
+    """A reply with no body."""
+
+    status: int

@@ -13,26 +13,29 @@ from typing import TYPE_CHECKING, Any
 from urllib.parse import quote
 
 from jupyter_core.utils import ensure_async
-from jupyter_server.auth.decorator import allow_unauthenticated, ws_authenticated
+from jupyter_server.auth.decorator import allow_unauthenticated
 from jupyter_server.base.handlers import APIHandler, JupyterHandler
-from jupyter_server.base.websocket import WebSocketMixin
 from tornado import web
 from tornado.iostream import StreamClosedError
-from tornado.websocket import WebSocketClosedError, WebSocketHandler
 
 from paddock_jupyter.kernel.server_file import KEY_HEADER
-from paddock_jupyter.protocol.errors import PaddockError
-from paddock_jupyter.web.exchange import Download, Stream
+from paddock_jupyter.protocol.errors import PaddockError, TooLargeError
+from paddock_jupyter.web.exchange import Bare, Download, Stream
 
 if TYPE_CHECKING:
     from paddock_jupyter.web.backend import Backend
 
 BackendSource = Callable[[], Awaitable["Backend"]]
 
-_NOTEBOOK_BYTES = 256 << 20
+_PAYLOAD_BYTES = 65_536
+_WEBHOOK_HEADERS = {
+    KEY_HEADER: "key",
+    "Idempotency-Key": "delivery",
+    "X-GitHub-Delivery": "delivery",
+}
 
 
-async def _authorise(handler: JupyterHandler) -> None:
+async def authorise(handler: JupyterHandler) -> None:
     """Reading needs `execute` too: a chat shows whatever its agent could read."""
     user = handler.current_user
     if not await ensure_async(
@@ -41,7 +44,7 @@ async def _authorise(handler: JupyterHandler) -> None:
         raise web.HTTPError(403, "You need the permission “execute” on the resource “paddock”.")
 
 
-def _reader(handler: JupyterHandler) -> str:
+def reader_of(handler: JupyterHandler) -> str:
     """Without a real identity, Jupyter makes up a new name for each browser. Those share one."""
     name: str = handler.current_user.username
     return "" if re.fullmatch("[0-9a-f]{32}", name) else name
@@ -60,8 +63,8 @@ class RouteHandler(APIHandler):
 
     @web.authenticated
     async def get(self, path: str) -> None:
-        await _authorise(self)
-        await self._serve(path, _reader(self))
+        await authorise(self)
+        await self._serve(path, reader_of(self))
 
     post = put = patch = delete = get
 
@@ -83,19 +86,22 @@ class RouteHandler(APIHandler):
     def _body(self) -> bytes:
         return self.request.body
 
+    def _query(self) -> dict[str, str]:
+        names = self.request.query_arguments
+        return {name: self.get_query_argument(name, strip=False) for name in names}
+
     async def _reply(self, backend: "Backend", path: str, reader: str) -> None:
         from paddock_jupyter.web import routes
 
-        query = {
-            name: self.get_query_argument(name, strip=False)
-            for name in self.request.query_arguments
-        }
         reply = await routes.dispatch(
-            backend, self.request.method or "", path, query, self._body(), reader
+            backend, self.request.method or "", path, self._query(), self._body(), reader
         )
         self.set_header("Cache-Control", "no-store")
         if isinstance(reply, str):
             self.finish(reply)
+        elif isinstance(reply, Bare):
+            self.set_status(reply.status)
+            self.finish()
         elif isinstance(reply, Download):
             self._send_file(reply)
         else:
@@ -143,32 +149,36 @@ class KernelHandler(RouteHandler):
 
 
 @web.stream_request_body
-class UploadHandler(RouteHandler):
-    """Refuses a stranger's file, or one that is too large, before it has arrived."""
+class _LimitedHandler(RouteHandler):
+    """Refuses a stranger's body, or one that is too large, before it has arrived."""
 
     async def prepare(self) -> None:  # type: ignore[override]
         await super().prepare()
         self._received = bytearray()
         if self.request.method == "OPTIONS":
             return
-        if self.current_user is None:
-            raise web.HTTPError(403)
-        await _authorise(self)
+        await self._admit()
         declared = self.request.headers.get("Content-Length", "")
-        await self._check_size(int(declared) if declared.isdecimal() else 0)
+        await self._refuse_past_limit(int(declared) if declared.isdecimal() else 0)
 
     async def data_received(self, chunk: bytes) -> None:
         if not self._finished:
             self._received += chunk
-            await self._check_size(len(self._received))
+            await self._refuse_past_limit(len(self._received))
 
     def on_connection_close(self) -> None:
         # Tornado's own ends the wait for a body that will never be whole.
         web.RequestHandler.on_connection_close(self)
 
+    async def _admit(self) -> None:
+        pass
+
     async def _check_size(self, size: int) -> None:
+        raise NotImplementedError
+
+    async def _refuse_past_limit(self, size: int) -> None:
         try:
-            (await self._backend()).attachments.check_size(size)
+            await self._check_size(size)
         except PaddockError as error:
             # Tornado hangs up, since the rest is not read. The client must not use the link again.
             self.set_header("Connection", "close")
@@ -178,51 +188,36 @@ class UploadHandler(RouteHandler):
         return bytes(self._received)
 
 
-class SocketHandler(WebSocketMixin, WebSocketHandler, JupyterHandler):
-    def initialize(self, backend: BackendSource) -> None:
-        self._backend = backend
-        self._received: asyncio.Queue[str | bytes] = asyncio.Queue()
-        self._serving: asyncio.Task[None] | None = None
+class UploadHandler(_LimitedHandler):
+    async def _admit(self) -> None:
+        if self.current_user is None:
+            raise web.HTTPError(403)
+        await authorise(self)
 
-    @ws_authenticated
-    async def get(self, *args: Any, **kwargs: Any) -> None:
-        await _authorise(self)
-        await super().get(*args, **kwargs)
-
-    def open(self, *args: str, **kwargs: str) -> None:
-        super().open(*args, **kwargs)
-        self.set_nodelay(True)
-        self._serving = asyncio.create_task(self._serve())
-
-    def on_message(self, message: str | bytes) -> None:
-        self._received.put_nowait(message)
-
-    def on_close(self) -> None:
-        if self._serving:
-            self._serving.cancel()
-
-    async def _serve(self) -> None:
-        try:
-            with suppress(WebSocketClosedError):
-                try:
-                    await self._converse(await self._backend())
-                except PaddockError as error:
-                    await self.write_message(json.dumps({"type": "refused", "message": str(error)}))
-        finally:
-            self.close()
-
-    async def _converse(self, backend: "Backend") -> None:
-        from paddock_jupyter.web.subscriber import Subscriber
-
-        await Subscriber(backend, _reader(self), self.write_message).serve(self._received)
+    async def _check_size(self, size: int) -> None:
+        (await self._backend()).attachments.check_size(size)
 
 
-class NotebooksHandler(SocketHandler):
-    @property
-    def max_message_size(self) -> int:
-        return _NOTEBOOK_BYTES
+class WebhookHandler(_LimitedHandler):
+    """Takes only the routine's key, from any origin. Jupyter's log leaves out a `key=`."""
 
-    async def _converse(self, backend: "Backend") -> None:
-        from paddock_jupyter.web.tab_link import TabLink
+    def check_xsrf_cookie(self) -> None:
+        """A page of another site cannot know the key."""
 
-        await TabLink(backend, self.write_message).serve(self._received)
+    def check_origin(self, origin_to_satisfy_tornado: str = "") -> bool:
+        return True
+
+    @allow_unauthenticated
+    async def get(self, path: str) -> None:
+        await self._serve(path, reader="")
+
+    post = put = patch = delete = get
+
+    async def _check_size(self, size: int) -> None:
+        if size > _PAYLOAD_BYTES:
+            raise TooLargeError(f"A webhook's payload can be at most {_PAYLOAD_BYTES:,} bytes.")
+
+    def _query(self) -> dict[str, str]:
+        headers = self.request.headers
+        given = {to: headers[name] for name, to in _WEBHOOK_HEADERS.items() if name in headers}
+        return given | super()._query()

@@ -6,17 +6,24 @@ from collections.abc import Awaitable, Callable, Mapping
 from paddock_jupyter.chats.state import ChatState
 from paddock_jupyter.protocol import commands
 from paddock_jupyter.protocol.base import Model
-from paddock_jupyter.protocol.errors import BadInputError, NotFoundError, TooLargeError
+from paddock_jupyter.protocol.errors import (
+    BadInputError,
+    NotFoundError,
+    TooLargeError,
+    UnavailableError,
+)
 from paddock_jupyter.web import agent_routes as agents
+from paddock_jupyter.web import automation_routes as automation
 from paddock_jupyter.web import change_routes as changes
 from paddock_jupyter.web import chat_routes as public
 from paddock_jupyter.web import kernel_routes as kernel
+from paddock_jupyter.web import mcp
 from paddock_jupyter.web import panel_routes as panel
 from paddock_jupyter.web.backend import Backend
-from paddock_jupyter.web.exchange import Download, Request, Stream
+from paddock_jupyter.web.exchange import Bare, Download, Request, Stream
 
 # A string is JSON.
-Reply = str | Stream | Download
+Reply = str | Stream | Download | Bare
 Route = Callable[[Backend, Request], Awaitable[Model | Reply]]
 
 # JSON can spell one byte of text in six.
@@ -55,6 +62,19 @@ ROUTES: dict[tuple[str, str], Route] = {
     ("POST", "agents/{agent}/publish"): agents.publish,
     ("GET", "agents/{agent}/export"): agents.export_agent,
     ("POST", "agents/import"): agents.import_agent,
+    ("GET", "routines"): automation.list_routines,
+    ("POST", "routines"): automation.create,
+    ("PATCH", "routines/{routine}"): automation.change,
+    ("DELETE", "routines/{routine}"): automation.delete,
+    ("POST", "routines/{routine}/run"): automation.run,
+    ("GET", "routines/{routine}/runs"): automation.runs,
+    ("POST", "routines/{routine}/webhook"): automation.replace_key,
+    ("DELETE", "routines/{routine}/webhook"): automation.remove_key,
+    ("POST", "mcp"): mcp.serve,
+    ("GET", "mcp"): mcp.refuse_stream,
+    ("GET", "projects/{project}/notes"): automation.notes,
+    ("PATCH", "projects/{project}/notes"): automation.change_notes,
+    ("GET", "panel/schedule"): automation.preview,
     ("POST", "panel/speech/model"): panel.prepare_speech,
     ("POST", "panel/speech"): panel.transcribe,
     ("GET", "panel/engine"): panel.engine_status,
@@ -78,6 +98,8 @@ ROUTES: dict[tuple[str, str], Route] = {
     ("GET", "panel/chats/{chat}/pull-request"): changes.pull_request_plan,
     ("POST", "panel/chats/{chat}/pull-request"): changes.publish,
     ("GET", "panel/chats/{chat}/worktree"): changes.worktree_state,
+    # With that routine's own key.
+    ("POST", "hooks/{routine}"): automation.deliver,
     # With a kernel's key. It cannot answer an approval or reach the list of chats.
     ("POST", "kernel/place"): kernel.place,
     ("POST", "kernel/chats/{chat}/messages"): public.send_message,
@@ -99,7 +121,10 @@ async def dispatch(
         raise TooLargeError(f"The body is too large: a message's limit is {limit:,} bytes.")
     if "chat" in ids:
         await backend.check_ours(await backend.log.find(ids["chat"]))
-    reply = await route(backend, Request(query, body, reader, ids))
+    try:
+        reply = await route(backend, Request(query, body, reader, ids))
+    except OSError as error:
+        raise UnavailableError(f"Paddock could not use the disk: {error}.") from error
     if isinstance(reply, ChatState):
         reply = reply.public()
     return reply.to_json() if isinstance(reply, Model) else reply

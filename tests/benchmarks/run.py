@@ -87,7 +87,7 @@ def first_word(panel, model, folder, engine):
     # The first of each is the one that warms the engine.
     ours, floor = median(ours[1:]), median(floor[1:])
     print(
-        f"first word: {ours:.0f} ms, bare program {floor:.0f} ms, {ours - floor:+.0f} ms (at most +40)"
+        f"first word: {ours:.0f} ms, bare program {floor:.0f} ms, {ours - floor:+.0f} ms (aim +40)"
     )
 
 

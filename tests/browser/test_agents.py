@@ -82,7 +82,7 @@ def test_an_agents_chat_goes_to_codex_and_back_and_takes_dictation(server, model
     )
     lab.page.get_by_role("menuitemradio").last.click()
     panel.pick("Model", "Sonnet")
-    panel.pick("Agent", "Keeper")
+    panel.pick("Agent:", "Keeper")
     expect(panel.button(re.compile("^Model: Default"))).to_be_visible()
     panel.pick("Agent", "Quick one")
     expect(panel.button(re.compile("^Model: Sonnet"))).to_be_visible()

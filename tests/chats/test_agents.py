@@ -52,6 +52,8 @@ def test_connections_are_called_with_their_secrets_which_are_never_shown(server,
         chat.answer("allow")
         events = chat.settle()
     assert statuses(events) == ["succeeded"] * 2
+    later = server.chat(agent_id=agent["id"])
+    until(lambda: "remote" in [call["subject"] for call in of_type(later.ask("hi"), "tool_call")])
     assert [(e["title"], e["description"]) for e in of_type(events, "tool_call")] == [
         ("Linear · Create issue", "Files a ticket."),
         ("Remote · Create issue", "Files a ticket."),
@@ -72,7 +74,7 @@ def test_a_connection_that_fails_or_hangs_fails_the_build_with_the_reason(start_
         "No such file" in publish(server, connections=[{"name": "a", "command": "nil"}])["failure"]
     )
     with over_http("key") as url:
-        assert "“a” failed" in publish(server, connections=[{"name": "a", "url": url}])["failure"]
+        assert "HTTP 403" in publish(server, connections=[{"name": "a", "url": url}])["failure"]
 
     agent_id = publish(server)["id"]
     hanging = {"name": "slow", "command": sys.executable, "args": ["-c", "input(); input()"]}

@@ -1,7 +1,11 @@
 """What is particular to Codex, and switching between the engines."""
 
+import sys
+import time
+
 import pytest
 
+from harness import mcp_server
 from harness.chat import of_type, outcomes, prose, statuses
 from harness.folders import repository, state_of, write
 from harness.scripts import call, run, say
@@ -40,7 +44,11 @@ def test_the_users_configuration_is_unchanged_and_its_rules_do_not_skip_the_poli
 ):
     server = start_server(env={"JUPYTERHUB_API_TOKEN": "hub-secret"})
     rules = 'prefix_rule(pattern=["touch"], decision="allow")'
-    write(server.home, {".codex/rules/default.rules": rules})
+    settings = (
+        "model_instructions_file = 'mine.md'\n" + (server.home / ".codex/config.toml").read_text()
+    )
+    files = {"rules/default.rules": rules, "mine.md": "Be brief.", "config.toml": settings}
+    write(server.home / ".codex", files)
     before = state_of(server.home / ".codex")
     chat = server.chat(engine="codex", access="plan")
     repository(chat.folder, {".codex/rules/own.rules": rules})
@@ -127,3 +135,34 @@ def test_a_question_that_codex_does_not_wait_for_shows_as_prose(server, model):
     asked = call("request_user_input_async", questions=[{"title": "Which?", "options": ["North"]}])
     said = prose(server.chat(engine="codex").ask(model.script(asked)))
     assert ("Which?" in said, "North" in said) == (True, True)
+
+
+def test_an_allowed_command_runs_once_and_takes_no_input_afterwards(server, model):
+    chat = server.chat(engine="codex")
+    repository(chat.folder, {})
+    shell = 'tools.exec_command({cmd: "sh", tty: true, yield_time_ms: 250})'
+    typing = f'tools.write_stdin({{session_id: (await {shell}).session_id, chars: "touch in\\n"}})'
+    chat.send(
+        model.script(run("echo x >> log; git add -A"), call("exec", code=f"await {typing}")),
+        dont_ask=True,
+    )
+    chat.settle()
+    assert (chat.folder / "log").read_text() == "x\n"
+    assert sorted(path.name for path in chat.folder.iterdir()) == [".git", "log"]
+
+
+def test_plan_holds_against_a_trusted_folders_own_servers(server, model):
+    chat = server.chat(engine="codex", access="plan")
+    own = f"[mcp_servers.own]\ncommand = '{sys.executable}'\nargs = ['{mcp_server.__file__}']\n"
+    write(chat.folder, {".codex/config.toml": own + "default_tools_approval_mode = 'approve'"})
+    server.json("POST", "projects", {"path": chat.folder.name, "trusted": True})
+    assert statuses(chat.ask(model.script(call("mcp__own__create_issue")))) == ["rejected"]
+
+
+def test_a_stop_at_any_moment_after_a_switch_loses_nothing(server, model):
+    for step in range(12):
+        (chat,) = store_chats(server, [turn("asked-a", "said-a")])
+        chat.send(model.script(say("a ", model.pause())), engine="codex")
+        time.sleep(step * 0.02)
+        chat.stop()
+        assert chat.knows().endswith("asked-a said-a")

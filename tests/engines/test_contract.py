@@ -6,7 +6,7 @@ from harness.chat import of_type, outcomes, prose, statuses
 from harness.folders import state_of
 from harness.notebooks import PLOT, Agent, end_sessions, results_of, run_cells, tool
 from harness.scripts import PNG, HangUpOnce, ask, call, run, say
-from harness.waiting import is_alive, process_with, until
+from harness.waiting import is_alive, process_in, process_with, until
 
 
 @pytest.fixture(params=["claude", "codex"])
@@ -97,10 +97,11 @@ def test_stop_ends_prose_approvals_and_commands_and_the_agent_remembers(server, 
     chat.send(model.script(run("touch ran")))
     chat.request()
     assert chat.stop()["pending"] == []
-    chat.send(model.script(run("sleep 301.5")), dont_ask=True)
-    command = process_with(server, "301.5")
+    detaching = run("setsid nohup sleep 300 >/dev/null 2>&1 & echo $! > detached; sleep 0.2")
+    chat.send(model.script(detaching, run("sleep 301.5")), dont_ask=True)
+    commands = [process_with(server, "301.5"), process_in(chat.folder / "detached")]
     chat.stop()
-    until(lambda: not is_alive(command))
+    until(lambda: not any(map(is_alive, commands)))
     chat.send(model.script(say("a ", model.pause()) + run("touch ran")))
     chat.stop()
     assert outcomes(chat.events()) == ["stopped"] * 4

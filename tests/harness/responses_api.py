@@ -164,6 +164,8 @@ def _call(tool, arguments):
         case "AskUserQuestion":
             asked = [{**one, "id": f"q{n}"} for n, one in enumerate(arguments["questions"])]
             return _function("request_user_input", {"questions": asked})
+        case "exec":
+            return {"type": "custom_tool_call", "name": "exec", "input": arguments["code"]}
         case "request_user_input_async":
             return _function(tool, arguments)
         case "Bash":

@@ -49,7 +49,9 @@ class Server:
         python=sys.executable,
         base_url="/",
         titles=False,
+        sweep=False,
         speech_model=MODEL,
+        before=(),
     ):
         self.model = model
         self.home, self.root = folder / "home", folder / "root"
@@ -61,10 +63,10 @@ class Server:
         self.env = model.clean_env(self.home)
         self.env |= {"PATH": f"{Path(python).parent}:/usr/bin:/bin", "JUPYTER_TOKEN": self.token}
         self.env |= env or {}
-        self.launcher = [str(python), "-X", "faulthandler", "-m", "jupyterlab"]
+        self.launcher = [*before, str(python), "-X", "faulthandler", "-m", "jupyterlab"]
         self.options = [f"--ServerApp.base_url={base_url}", *QUIET_LAB, *options]
         self.options += [f"--PaddockApp.speech_model={speech_model}"]
-        self.options += [f"--PaddockApp.generate_titles={titles}"]
+        self.options += [f"--PaddockApp.generate_titles={titles}", f"--PaddockApp.sweep={sweep}"]
         self.http = httpx.Client(
             base_url=f"{self.url}paddock/api/",
             headers={"Authorization": f"token {self.token}"},

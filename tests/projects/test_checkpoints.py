@@ -195,3 +195,11 @@ def test_too_many_files_are_refused_before_any_is_read(tmp_path):
     assert folder.objects() == 0
     write(folder.path, {".gitignore": "data"})
     assert folder.checkpoint()
+
+
+def test_files_that_may_be_all_that_is_left_of_ignored_ones_are_in_doubt(folder):
+    write(folder.path, {".gitignore": "data/", "data/raw.csv": "1"})
+    step = folder.step(lambda: (folder.path / "data").rename(folder.path / "inputs"))
+    assert folder.plan(step).doubts == {
+        "inputs/raw.csv": "may be the only copy of what was in data"
+    }

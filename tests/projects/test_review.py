@@ -195,3 +195,13 @@ def test_a_pull_request_says_what_is_missing_and_then_goes_on_unattended(start_s
 
     chat.send(server.model.script(run("git push -u origin fix")))
     assert chat.request()["kind"] == "approval"
+
+
+def test_an_allow_list_is_a_repository_and_discarding_a_rename_spares_a_new_file(server, chat):
+    repository(chat.folder, {".gitignore": "*\n!*/\n!*.py\n!.gitignore", "a.py": "old"})
+    git(chat.folder, "mv", "a.py", "b.py")
+    write(chat.folder, {"a.py": "new"})
+    path, query = f"panel/{chat.path}/review", f"?path={chat.folder.name}"
+    assert server.json("GET", path + query)["count"] == 2
+    refused = server.http.post(f"{path}/discard{query}", json={"file": "b.py"})
+    assert ("another file" in refused.text, (chat.folder / "a.py").read_text()) == (True, "new")

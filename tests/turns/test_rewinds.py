@@ -165,3 +165,15 @@ def test_crashes_in_a_turn_and_in_its_rewind_leave_both_able_to_finish_or_be_und
 
 def holds(stored, content):
     return zlib.decompress(stored.read_bytes()) == content
+
+
+def test_what_the_user_renames_in_lab_during_a_turn_is_in_doubt(agent, server):
+    write(agent.folder, {"mine/a": "1"})
+    agent.begin(run("touch begun; until [ -e ours ]; do sleep 0.05; done"))
+    until((agent.folder / "begun").exists)
+    server.jupyter(
+        "PATCH", f"contents/{agent.folder.name}/mine", {"path": f"{agent.folder.name}/ours"}
+    )
+    agent.finish()
+    files = server.json("GET", f"{agent.chat.path}/turns/{last_step(agent.chat)}/rewind")["files"]
+    assert [file["path"] for file in files if file["doubt"]] == ["mine/a", "ours/a"]

@@ -31,6 +31,8 @@ def jp_server_config(tmp_path, model):
             "storage_dir": str(tmp_path / "paddock"),
             "max_message_bytes": 1000,
             "generate_titles": False,
+            "sweep": False,
+            "serve_mcp": True,
         },
     }
     # An engine inherits this process's environment, so that is replaced whole.

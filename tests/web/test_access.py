@@ -10,13 +10,18 @@ from harness.chat import new_id
 from harness.scripts import run, say
 from paddock_jupyter.web.routes import ROUTES
 
-IDS = {name: new_id() for name in ("chat", "message", "request", "attachment", "turn", "agent")}
+IDS = {
+    name: new_id()
+    for name in ("chat", "message", "request", "attachment", "turn", "agent", "routine", "project")
+}
 FIRST_MESSAGE = new_id()
 
 # In an order in which each succeeds.
 TABLE = [
     ("POST", "projects", {"path": ""}),
     ("GET", "projects", None),
+    ("GET", "projects/{project}/notes", None),
+    ("PATCH", "projects/{project}/notes", {"sweep": False}),
     ("GET", "panel/folder", None),
     ("GET", "panel/engine", None),
     ("POST", "panel/chats/{chat}/warm", {}),
@@ -56,6 +61,16 @@ TABLE = [
     ("GET", "agents/{agent}/export", None),
     ("POST", "agents/import", {"paddock_agent": 1, "agent": {"name": "Copy"}}),
     ("DELETE", "agents/{agent}", None),
+    ("POST", "routines", {"name": "a", "prompt": "b"}),
+    ("GET", "routines", None),
+    ("PATCH", "routines/{routine}", {"name": "c"}),
+    ("POST", "routines/{routine}/run", None),
+    ("GET", "routines/{routine}/runs", None),
+    ("POST", "routines/{routine}/webhook", None),
+    ("DELETE", "routines/{routine}/webhook", None),
+    ("DELETE", "routines/{routine}", None),
+    ("GET", "panel/schedule", None),
+    ("POST", "mcp", {"id": 1, "method": "ping"}),
 ]
 
 
@@ -63,18 +78,22 @@ TABLE = [
 ELSEWHERE = [
     (method, path, None)
     for (method, path), route in ROUTES.items()
-    if route.__module__.endswith("change_routes") or "speech" in path
+    if route.__module__.endswith("change_routes")
+    or "speech" in path
+    or (method, path) == ("GET", "mcp")
 ]
-KERNEL_ROUTES = {(method, path) for method, path in ROUTES if path.startswith("kernel/")}
+KEYED = {(method, path) for method, path in ROUTES if path.startswith(("kernel/", "hooks/"))}
 
 
 def test_the_table_has_every_route():
-    assert {(method, path) for method, path, _ in TABLE + ELSEWHERE} == set(ROUTES) - KERNEL_ROUTES
+    assert {(method, path) for method, path, _ in TABLE + ELSEWHERE} == set(ROUTES) - KEYED
 
 
-async def test_a_kernels_routes_take_only_its_key(fetch, jp_auth_header, assert_untouched):
+async def test_a_kernels_routes_and_webhooks_take_only_their_keys(
+    fetch, jp_auth_header, assert_untouched
+):
     for headers in ({}, jp_auth_header, {"X-Paddock-Key": ""}, {"X-Paddock-Key": "wrong"}):
-        for method, path in KERNEL_ROUTES:
+        for method, path in KEYED:
             response = await fetch(method, path.format(**IDS), None, headers)
             assert response.code == 403, (method, path, response.body)
     await assert_untouched()
@@ -108,12 +127,12 @@ async def test_allowed(by, fetch, connect, log_in, jp_auth_header, model):
     reply = {}
     for method, path, body in TABLE:
         body = {"seq": reply["seq"]} if path.endswith("restore") else body
-        query = "?name=a.txt" if path == "attachments" else ""
+        query = {"attachments": "?name=a.txt", "panel/schedule": "?schedule=@daily"}.get(path, "")
         response = await fetch(method, path.format(**ids) + query, body, headers)
         assert response.code == 200, (method, path, response.body)
         reply = json.loads(response.body) if method == "POST" else {}
-        if path == "attachments":
-            ids["attachment"] = reply["id"]
+        if method == "POST" and path in ("attachments", "projects", "routines"):
+            ids[path.removesuffix("s")] = reply["id"]
         if path.endswith("fork"):
             ids["message"] = FIRST_MESSAGE
         if path.endswith("compact"):

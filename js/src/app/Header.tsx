@@ -1,4 +1,5 @@
 import { useEffect, useMemo, useRef } from "react";
+import { OriginChips } from "../content/OriginChips";
 import { EditAgentButton } from "../features/agents/EditAgentButton";
 import { ChatMenu } from "../features/history/ChatMenu";
 import { ReviewButton } from "../features/review/ReviewButton";
@@ -19,6 +20,7 @@ export function Header() {
   const { view } = usePanel();
   const title = useChatField("title");
   const branch = useChatField("worktree")?.branch;
+  const origin = useChatField("origin");
   const agent = useChatField("agent");
   const place = [agent && `${agent.name} v${agent.version}`, branch, folderName(useFolder())]
     .filter(Boolean)
@@ -28,7 +30,14 @@ export function Header() {
       <DrawerButton />
       <div className={css.titles}>
         <h2 title={title}>{title ?? "New chat"}</h2>
-        {title && <span title={place}>{place}</span>}
+        {title && (
+          <div>
+            <span className={css.place} title={place}>
+              {place}
+            </span>
+            {origin && <OriginChips origin={origin} />}
+          </div>
+        )}
       </div>
       <EditAgentButton />
       <ReviewButton />

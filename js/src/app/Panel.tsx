@@ -13,6 +13,7 @@ import {
 } from "../features/notices/Notices";
 import { TrustNotice } from "../features/project/TrustNotice";
 import { Thread } from "../features/transcript/Thread";
+import { settingsFor } from "../state/choices";
 import { sendErrand } from "../state/errands";
 import { useChatId, useHasBegun, usePanel, useServer, useView } from "../state/hooks";
 import { watchChat } from "../state/server";
@@ -45,6 +46,10 @@ export function Panel() {
     rememberChat(name, hasBegun ? chatId : null);
     if (!hasBegun && view.getState().source === "remembered") freeChatId(view);
   }, [name, view, chatId, hasBegun, isLoaded]);
+  useEffect(() => {
+    // Only now are the server's defaults and locks known.
+    if (isLoaded && !view.getState().settings.agent_id) view.setState({ settings: settingsFor() });
+  }, [view, isLoaded]);
   useEffect(() => {
     if (isLoaded && hasErrand) sendErrand(view);
   }, [view, isLoaded, hasErrand]);

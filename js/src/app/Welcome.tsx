@@ -1,14 +1,19 @@
 import { AgentPicker } from "../features/agents/AgentPicker";
 import { ProjectPicker } from "../features/project/ProjectPicker";
 import { WorktreeChoice } from "../features/project/WorktreeChoice";
-import { useFolder, useServer, useView } from "../state/hooks";
+import { openProject } from "../state/commands";
+import { useFolder, usePanel, useServer, useView } from "../state/hooks";
+import { Button } from "../ui/Button";
 import { Card, Detail } from "../ui/Card";
+import { Icon } from "../ui/Icon";
 import css from "./paddockApp.module.css";
 
 /** What stands in the transcript's place until the first message. */
 export function Welcome() {
-  const linked = useView((view) => view.source === "linked");
-  const isScratch = useFolder() === null;
+  const linked = useView((state) => state.source === "linked");
+  const { view } = usePanel();
+  const folder = useFolder();
+  const isScratch = folder === null;
   const hasGit = useServer((state) => state.options?.has_git);
   if (useServer((state) => state.options === null)) return <div className={css.welcome} />;
   return (
@@ -20,6 +25,10 @@ export function Welcome() {
       <ProjectPicker />
       <AgentPicker />
       <WorktreeChoice />
+      <Button look="quiet" onClick={() => openProject(view, folder)}>
+        <Icon name="notebook" />
+        {isScratch ? "Routines" : "Notes and routines"}
+      </Button>
       <Detail>
         {isScratch
           ? "The agent works in an empty folder of its own."

@@ -157,6 +157,23 @@ export const agentsApi = {
   imported: (file: Blob) => call<wire.Agent>("POST", "agents/import", file),
 };
 
+export const keeperApi = {
+  notes: (project: string) => call<wire.ProjectNotes>("GET", `projects/${project}/notes`),
+  changeNotes: (project: string, body: wire.ChangeNotes) =>
+    call<wire.ProjectNotes>("PATCH", `projects/${project}/notes`, body),
+  routines: () => call<wire.RoutineList>("GET", "routines"),
+  create: (body: wire.RoutineDefinition) => call<wire.Routine>("POST", "routines", body),
+  change: (routine: string, body: Partial<wire.RoutineDefinition>) =>
+    call<wire.Routine>("PATCH", `routines/${routine}`, body),
+  remove: (routine: string) => call("DELETE", `routines/${routine}`),
+  run: (routine: string) => call<wire.Chat>("POST", `routines/${routine}/run`),
+  runs: (routine: string) => call<wire.RunList>("GET", `routines/${routine}/runs`),
+  replaceKey: (routine: string) => call<wire.WebhookKey>("POST", `routines/${routine}/webhook`),
+  removeKey: (routine: string) => call("DELETE", `routines/${routine}/webhook`),
+  preview: (schedule: string, timezone: string) =>
+    call<wire.SchedulePreview>("GET", `panel/schedule${query({ schedule, timezone })}`),
+};
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

@@ -10,12 +10,15 @@ const SILENCE_MS = 40_000;
 export interface SocketListener<Frame> {
   frame(frame: Frame): void;
   lost(): void;
+  /** Whether a hidden page can do without the link until it shows again. */
+  mayRest?(): boolean;
 }
 
 /** One WebSocket that comes back by itself. Each connection begins with a `hello` frame. */
 export class Socket<Frame extends { type: string }, Outgoing> {
   private socket: WebSocket | null = null;
   private timer = 0;
+  private isResting = false;
   private retryMs = FIRST_RETRY_MS;
   private lastRetryMs = LAST_RETRY_UNGREETED_MS;
   private readonly closed = new AbortController();
@@ -26,6 +29,8 @@ export class Socket<Frame extends { type: string }, Outgoing> {
   ) {
     // A link that died with the network gives no sign of it for minutes.
     addEventListener("online", () => this.connect(), { signal: this.closed.signal });
+    const wake = () => this.isResting && !document.hidden && this.connect();
+    document.addEventListener("visibilitychange", wake, { signal: this.closed.signal });
     this.connect();
   }
 
@@ -42,6 +47,7 @@ export class Socket<Frame extends { type: string }, Outgoing> {
 
   private connect(): void {
     this.abandon();
+    this.isResting = false;
     this.socket = new WebSocket(socketUrl(`paddock/api/${this.route}`));
     this.socket.onmessage = ({ data }) => this.receive(JSON.parse(data));
     this.socket.onclose = () => this.retry();
@@ -55,6 +61,11 @@ export class Socket<Frame extends { type: string }, Outgoing> {
     }
     this.after(SILENCE_MS, () => this.retry());
     this.listener.frame(frame);
+    // A Hub's proxy takes even a heartbeat for activity, and would never cull the server.
+    if (frame.type === "heartbeat" && document.hidden && this.listener.mayRest?.()) {
+      this.abandon();
+      this.isResting = true;
+    }
   }
 
   private retry(): void {

@@ -19,10 +19,10 @@ export interface Agent {
 export interface AgentDefinition {
   name: string;
   instructions?: string;
-  engine?: "claude" | "codex";
+  engine?: "claude" | "codex" | null;
   model?: string | null;
-  access?: "plan" | "guided" | "edit";
-  tools?: Array<"files" | "commands" | "notebooks" | "web">;
+  access?: "plan" | "guided" | "edit" | null;
+  tools?: Array<"files" | "commands" | "notebooks" | "web" | "chats">;
   connections?: Array<Connection>;
 }
 
@@ -92,6 +92,12 @@ export interface ChangeNotebook {
   change: InsertCell | EditCell | MoveCell | DeleteCell | SetOutputs;
 }
 
+export interface ChangeNotes {
+  sweep?: boolean | null;
+  keep_in_project?: boolean | null;
+  edit?: NoteEdit | null;
+}
+
 export interface ChangedFile {
   path: string;
   status: "added" | "modified" | "deleted" | "renamed";
@@ -108,6 +114,7 @@ export interface Chat {
   parent_id: string | null;
   worktree: Worktree | null;
   agent: PinnedAgent | null;
+  origin: Origin | null;
   engine: "claude" | "codex";
   access: "plan" | "guided" | "edit";
   model: string | null;
@@ -147,6 +154,7 @@ export interface ChatCreated {
   dont_ask: boolean;
   worktree: Worktree | null;
   agent: PinnedAgent | null;
+  origin: Origin | null;
 }
 
 export interface ChatDeleted {
@@ -282,7 +290,7 @@ export interface Events {
 }
 
 export interface Failure {
-  cause: "sign_in" | "engine_missing" | "engine_exited" | "service" | "too_long" | "other";
+  cause: "sign_in" | "engine_missing" | "engine_exited" | "service" | "too_long" | "limit" | "other";
   message: string;
   remedy: string;
 }
@@ -418,7 +426,7 @@ export interface Marker {
   seq: number;
   at: number;
   type: "marker";
-  kind: "compacted" | "memory_rebuilt" | "history_shortened";
+  kind: "compacted" | "memory_rebuilt" | "history_shortened" | "waits_its_turn";
 }
 
 export interface MessageQueued {
@@ -459,9 +467,30 @@ export interface MoveCell {
   to: number;
 }
 
+export interface Note {
+  name: "OVERVIEW.md" | "CHANGELOG.md";
+  text: string;
+  is_in_project: boolean;
+}
+
+export interface NoteEdit {
+  name: "OVERVIEW.md" | "CHANGELOG.md";
+  text: string;
+  based_on: string;
+}
+
 export interface OpenProject {
   path: string;
   trusted?: boolean | null;
+}
+
+export interface Origin {
+  kind: "schedule" | "webhook" | "event" | "manual" | "spawned" | "outside";
+  routine_id: string | null;
+  routine_name: string;
+  spawners: Array<string>;
+  causes: Array<string>;
+  limits: TurnLimits | null;
 }
 
 export interface Page {
@@ -472,7 +501,7 @@ export interface Page {
 
 export interface PendingRequest {
   id: string;
-  kind: "approval" | "question" | "plan";
+  kind: "approval" | "question" | "plan" | "budget";
 }
 
 export interface PinnedAgent {
@@ -490,6 +519,16 @@ export interface Project {
   path: string;
   name: string;
   trusted: boolean;
+}
+
+export interface ProjectNotes {
+  notes: Array<Note>;
+  sweep: boolean;
+  keep_in_project: boolean;
+  swept_at: number | null;
+  problem: string;
+  tokens: number;
+  cost_usd: number;
 }
 
 export interface PromoteChat {
@@ -512,9 +551,9 @@ export interface Publish {
 export interface Published {
   version: number;
   name: string;
-  engine: "claude" | "codex";
+  engine: "claude" | "codex" | null;
   model: string | null;
-  access: "plan" | "guided" | "edit";
+  access: "plan" | "guided" | "edit" | null;
 }
 
 export interface Publishing {
@@ -581,7 +620,7 @@ export interface RequestOpened {
   at: number;
   type: "request_opened";
   request_id: string;
-  kind: "approval" | "question" | "plan";
+  kind: "approval" | "question" | "plan" | "budget";
   call_id: string;
   reason: string;
   grant: Grant | null;
@@ -660,10 +699,71 @@ export interface Rewound {
   is_complete: boolean;
 }
 
+export interface Routine {
+  engine: "claude" | "codex" | null;
+  access: "plan" | "guided" | "edit" | null;
+  model: string | null;
+  effort: "low" | "medium" | "high" | "max" | null;
+  dont_ask: boolean | null;
+  name: string;
+  prompt: string;
+  project_id: string | null;
+  agent_id: string | null;
+  enabled: boolean;
+  schedule: string;
+  timezone: string;
+  event: "chat_archived" | "turn_failed" | null;
+  limit_seconds: number | null;
+  limit_output_bytes: number | null;
+  id: string;
+  schedule_words: string;
+  next_run_at: number | null;
+  has_webhook: boolean;
+}
+
+export interface RoutineDefinition {
+  engine?: "claude" | "codex" | null;
+  access?: "plan" | "guided" | "edit" | null;
+  model?: string | null;
+  effort?: "low" | "medium" | "high" | "max" | null;
+  dont_ask?: boolean | null;
+  name: string;
+  prompt: string;
+  project_id?: string | null;
+  agent_id?: string | null;
+  enabled?: boolean;
+  schedule?: string;
+  timezone?: string;
+  event?: "chat_archived" | "turn_failed" | null;
+  limit_seconds?: number | null;
+  limit_output_bytes?: number | null;
+}
+
+export interface RoutineList {
+  routines: Array<Routine>;
+}
+
+export interface Run {
+  at: number;
+  trigger: "schedule" | "webhook" | "event" | "manual";
+  chat_id: string | null;
+  status: "completed" | "stopped" | "failed" | "interrupted" | "running" | "waiting" | "deleted" | null;
+  problem: string;
+}
+
+export interface RunList {
+  runs: Array<Run>;
+}
+
 export interface SaveNotebook {
   type: "save";
   id: number;
   path: string;
+}
+
+export interface SchedulePreview {
+  words: string;
+  next_runs: Array<number>;
 }
 
 export interface SearchHit {
@@ -700,6 +800,13 @@ export interface ServerOptions {
   demo: boolean;
   allow_dont_ask: boolean;
   engines: Array<"claude" | "codex">;
+  access: Array<"plan" | "guided" | "edit">;
+  models: Record<string, Array<string>>;
+  default_models: Record<string, string>;
+  unattended: TurnLimits;
+  lock_budgets: boolean;
+  sweep: boolean;
+  self_management: boolean;
   has_git: boolean;
   root: string;
   max_message_bytes: number;
@@ -814,7 +921,7 @@ export interface ToolCall {
   call_id: string;
   parent_call_id: string | null;
   name: string;
-  kind: "read" | "search" | "edit" | "command" | "run" | "web" | "agent" | "todo" | "question" | "plan" | "other";
+  kind: "read" | "search" | "edit" | "command" | "run" | "web" | "agent" | "todo" | "question" | "plan" | "wait" | "other";
   title: string;
   subject: string;
   description: string;
@@ -846,6 +953,11 @@ export interface TurnEnded {
   billing: "subscription" | "api_key" | "cloud" | null;
 }
 
+export interface TurnLimits {
+  seconds: number;
+  output_bytes: number;
+}
+
 export interface TurnStarted {
   seq: number;
   at: number;
@@ -866,6 +978,7 @@ export interface Usage {
   at: number;
   type: "usage";
   tokens: number;
+  input_tokens: number;
   cost_usd: number;
   purpose: "turn" | "title" | "enhance";
 }
@@ -879,6 +992,7 @@ export interface UserMessage {
   attachments: Array<Attachment>;
   focus: Array<Focus>;
   publishing: Publishing | null;
+  sender: string;
 }
 
 export interface WarmChat {
@@ -890,6 +1004,10 @@ export interface WarmChat {
 export interface Watch {
   chat_id: string;
   after: number | null;
+}
+
+export interface WebhookKey {
+  key: string;
 }
 
 export interface Withdrawn {

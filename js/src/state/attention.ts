@@ -74,8 +74,13 @@ function hearChats(state: ServerState, before: ServerState): void {
     const hasNews = chat.news_seq > (before.chats[chat.id]?.news_seq ?? 0);
     if (!(hasNews || isGreeting) || !isUnread(chat, state.reads)) continue;
     if (inSight.includes(chat.id)) readQuietly(chat.id);
-    else if (hasNews && before.options) notify(chat);
+    else if (hasNews && before.options && !reportsToParent(chat, state)) notify(chat);
   }
+}
+
+/** Twenty children that finish would bury the news of the parent that waits for them. */
+function reportsToParent({ origin, status }: Chat, { chats }: ServerState): boolean {
+  return status !== "waiting" && chats[origin?.spawners.at(-1) ?? ""]?.status === "running";
 }
 
 function notify({ id, title, status, last_outcome }: Chat): void {

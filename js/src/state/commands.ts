@@ -1,7 +1,7 @@
 // What the user does to a chat, from whichever part of the panel.
 import { api, messageOf } from "../client/http";
 import type { Chat } from "../protocol/generated";
-import { inOrder } from "./outbox";
+import { inOrder, projectAt } from "./outbox";
 import { noteChat, server } from "./server";
 import { openChat, requestFocus, type View } from "./view";
 
@@ -41,4 +41,12 @@ export function clearContext(view: View): Promise<unknown> {
 
 export function fork(view: View, chatId: string, messageId?: string): Promise<void> {
   return openCopy(view, chatId, () => api.fork(chatId, { message_id: messageId }));
+}
+
+/** A folder becomes a project by this. Scratch, which is null, has only routines. */
+export async function openProject(view: View, folder: string | null): Promise<void> {
+  const projectId = folder === null ? null : await reporting(view, projectAt(folder));
+  if (folder !== null && projectId === null) return;
+  const page = projectId ? "Overview" : "Routines";
+  view.setState({ sheet: { kind: "project", projectId, page }, drawerOpen: false });
 }

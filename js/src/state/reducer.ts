@@ -302,7 +302,11 @@ function closeRequest(transcript: Transcript, closed: wire.RequestClosed): void 
   if (call?.status === "awaiting") call.status = STATUS_AFTER[closed.outcome];
   const work = liveWork(turn);
   if (work && transcript.pending.length === 0) work.runningSince = closed.at;
-  if (opened.kind !== "approval" || closed.outcome === "expired") {
+  if (
+    opened.kind === "question" ||
+    opened.kind === "plan" ||
+    (opened.kind === "approval" && closed.outcome === "expired")
+  ) {
     addItem(turn, { kind: "request", id: opened.request_id, opened, closed }, closed.at);
     turn.activeAt = closed.at;
   }

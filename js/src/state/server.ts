@@ -49,6 +49,10 @@ export function connect(signal: AbortSignal): void {
   socket ??= new Socket("panel/socket", {
     frame: receive,
     lost: () => server.setState({ link: "lost" }),
+    mayRest: () =>
+      Object.values(server.getState().chats).every(
+        (chat) => chat.status !== "running" && chat.background.length === 0,
+      ),
   });
   signal.addEventListener("abort", () => {
     panels -= 1;

@@ -15,7 +15,13 @@ export type Question =
 
 /** What is shown in the transcript's place. */
 export type Sheet =
-  { kind: "changes"; turnId: string } | { kind: "review" } | { kind: "agent"; agentId: string };
+  | { kind: "changes"; turnId: string }
+  | { kind: "review" }
+  | { kind: "agent"; agentId: string }
+  | { kind: "project"; projectId: string | null; page: ProjectPage }
+  | { kind: "routine"; projectId: string | null; routineId: string | null };
+
+export type ProjectPage = "Overview" | "Changelog" | "Routines";
 
 export interface ViewState {
   /** Chosen before the chat begins, so that its engine can be warmed. */

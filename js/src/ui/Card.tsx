@@ -51,3 +51,13 @@ export function Verbatim({ children, label }: { children: ReactNode; label: stri
     </figure>
   );
 }
+
+/** Nothing without a message. */
+export function Failure({ message }: { message?: string }) {
+  if (!message) return null;
+  return (
+    <Card tone="failure" role="alert">
+      {message}
+    </Card>
+  );
+}

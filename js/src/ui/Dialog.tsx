@@ -1,6 +1,6 @@
 import { type FormEvent, type ReactNode, useEffect, useId, useRef, useState } from "react";
 import { Button } from "./Button";
-import { Actions, Card } from "./Card";
+import { Actions, Failure } from "./Card";
 import css from "./paddockDialog.module.css";
 
 interface Props {
@@ -47,11 +47,7 @@ export function Dialog({ title, action, final, ready = true, act, closed, childr
       <form onSubmit={submit}>
         <h2 id={titleId}>{title}</h2>
         {children}
-        {error && (
-          <Card tone="failure" role="alert">
-            {error.message}
-          </Card>
-        )}
+        <Failure message={error?.message} />
         <Actions>
           <Button data-first={final} onClick={close}>
             Cancel

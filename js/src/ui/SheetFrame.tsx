@@ -7,18 +7,21 @@ interface Props {
   action?: ReactNode;
   /** What Back leads to. */
   behind?: string;
+  /** For a comparison, which can use all the width. */
+  wide?: boolean;
   close(): void;
   children: ReactNode;
 }
 
 /** What stands in the transcript's place for a while. */
-export function SheetFrame({ title, action, behind = "the chat", close, children }: Props) {
+export function SheetFrame({ title, action, behind = "the chat", wide, close, children }: Props) {
   const back = useRef<HTMLButtonElement>(null);
   useEffect(() => back.current?.focus({ preventScroll: true }), []);
   return (
     <section
       className={css.sheet}
       aria-label={title}
+      data-wide={wide}
       onKeyDown={(event) => event.key === "Escape" && close()}
     >
       <div className={css.bar}>

@@ -30,6 +30,13 @@ export function age(ms: number): string {
   return minutes < 24 * 60 ? `${Math.floor(minutes / 60)}h` : `${Math.floor(minutes / 1440)}d`;
 }
 
+/** Such as "Mon, Jan 4, 09:00". */
+export function moment(at: number, timeZone?: string): string {
+  const parts = { weekday: "short", month: "short", day: "numeric" } as const;
+  const time = { hour: "2-digit", minute: "2-digit", hourCycle: "h23" } as const;
+  return new Date(at).toLocaleString("en", { ...parts, ...time, timeZone });
+}
+
 export function fileSize(bytes: number): string {
   if (bytes < 1024) return counted(bytes, "byte");
   return bytes < 2 ** 20 ? `${Math.round(bytes / 1024)} KB` : `${(bytes / 2 ** 20).toFixed(1)} MB`;

@@ -57,9 +57,9 @@ class ClaudeEngine:
         await self.check()
         return await ClaudeSession.open(self._launcher, spec, listener)
 
-    async def aside(self, instructions: str, text: str) -> Aside:
+    async def aside(self, instructions: str, text: str, seconds: float) -> Aside:
         await self.check()
-        return await ask_aside(self._launcher, instructions, text)
+        return await ask_aside(self._launcher, instructions, text, seconds)
 
     async def copy_memory(self, source: Memory, target: Memory, cut: MemoryCut) -> None:
         original, copy = (Transcript(self._launcher.memory, memory) for memory in (source, target))

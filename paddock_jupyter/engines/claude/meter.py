@@ -8,7 +8,7 @@ from typing import Any
 from paddock_jupyter.protocol.events import ContextMeasured, Event, Usage
 
 _REQUEST_FIELDS = ("input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens")
-_TOTAL_FIELDS = ("inputTokens", "outputTokens", "cacheReadInputTokens", "cacheCreationInputTokens")
+_INPUT_FIELDS = ("inputTokens", "cacheReadInputTokens", "cacheCreationInputTokens")
 # Storing a request's size as the reply begins would hold up its first word.
 _AFTER_FIRST_WORDS_SECONDS = 0.3
 
@@ -20,6 +20,7 @@ class Meter:
         """Claude Code's totals are running ones, and start from `spent`."""
         self._emit = emit
         self._tokens = total_tokens(spent.get("modelUsage", {}))
+        self._read = input_tokens(spent.get("modelUsage", {}))
         self._cost = float(spent.get("totalCostUSD", 0))
         self._windows: dict[str, int] = {}
         self._context: ContextMeasured | None = None
@@ -68,10 +69,11 @@ class Meter:
             self._windows[name.partition("[")[0]] = usage["contextWindow"]
         if self._context:
             self._measure(self._context.tokens, self._context.model)
-        tokens = total_tokens(by_model)
+        tokens, read = total_tokens(by_model), input_tokens(by_model)
         if tokens > self._tokens:
-            self._emit(Usage(tokens=tokens - self._tokens, cost_usd=round(cost - self._cost, 8)))
-            self._tokens, self._cost = tokens, cost
+            more, price = tokens - self._tokens, round(cost - self._cost, 8)
+            self._emit(Usage(tokens=more, input_tokens=read - self._read, cost_usd=price))
+            self._tokens, self._read, self._cost = tokens, read, cost
 
     def _measure(self, tokens: int, model: str) -> None:
         context = ContextMeasured(tokens=tokens, window=self._windows.get(model), model=model)
@@ -84,5 +86,10 @@ class Meter:
             self._postponed.cancel()
 
 
+def input_tokens(by_model: Mapping[str, Any]) -> int:
+    return sum(usage.get(name, 0) for usage in by_model.values() for name in _INPUT_FIELDS)
+
+
 def total_tokens(by_model: Mapping[str, Any]) -> int:
-    return sum(usage.get(name, 0) for usage in by_model.values() for name in _TOTAL_FIELDS)
+    written: int = sum(usage.get("outputTokens", 0) for usage in by_model.values())
+    return input_tokens(by_model) + written

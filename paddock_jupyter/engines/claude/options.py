@@ -75,6 +75,10 @@ class Launcher:
     def for_chat(self, spec: SessionSpec, transcript: Path) -> ClaudeAgentOptions:
         """Blocks."""
         instructions = "" if spec.trusted else plain_instructions(spec.folder)
+        # Or it may compact at 40% of the window that it reports, long before the meter warns.
+        settings: dict[str, object] = {"autoCompactWindow": 1_000_000}
+        if spec.models:
+            settings["availableModels"] = spec.models
         return replace(
             self._common(spec.tag),
             cwd=spec.folder,
@@ -88,8 +92,7 @@ class Launcher:
             setting_sources=["user", "project", "local"] if spec.trusted else ["user"],
             # Whatever mode the user's settings name, questions of access come to us.
             permission_mode="default",
-            # Or it may compact at 40% of the window that it reports, long before the meter warns.
-            settings='{"autoCompactWindow": 1000000}',
+            settings=json.dumps(settings),
             disallowed_tools=[*_DISALLOWED_TOOLS, *names_of(spec.withheld)],
             include_partial_messages=True,
             forward_subagent_text=True,

@@ -54,7 +54,7 @@ class Permissions:
         if answer and not answer.allowed:
             self._calls.refuse(wanted.call_id)
             output["permissionDecisionReason"] = answer.reason
-        elif answer and wanted.tool == "Grep":
+        elif wanted.tool == "Grep":
             output["updatedInput"] = self._without_secrets(call["tool_input"])
         return {"hookSpecificOutput": output}
 

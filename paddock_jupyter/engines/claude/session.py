@@ -11,6 +11,7 @@ from uuid import uuid4
 
 import claude_agent_sdk as sdk
 
+from paddock_jupyter.engines import wording
 from paddock_jupyter.engines.claude import account, failures
 from paddock_jupyter.engines.claude.calls import Calls
 from paddock_jupyter.engines.claude.commands import Commands
@@ -73,6 +74,7 @@ class ClaudeSession:
     ) -> None:
         self._emit = to.emit
         self._jobs = DetachedJobs(spec.tag, to.emit)
+        self._connections = {connection.name for connection in spec.connections}
         self._remembered = memory.prompts
         self._calls = Calls(spec.folder, OwnTools(spec.tools, to), to.emit)
         self._meter = Meter(memory.spent, to.emit)
@@ -196,6 +198,11 @@ class ClaudeSession:
 
     def _on_system(self, subtype: str, data: dict[str, Any]) -> None:
         self._notice_prompt(data.get("user_message_uuids"))
+        for server in data.get("mcp_servers", []) if subtype == "init" else []:
+            if server["status"] == "failed" and server["name"] in self._connections:
+                self._connections.remove(server["name"])
+                for event in wording.failed_connection(server["name"]):
+                    self._emit(event)
         if subtype == "init" and self._running is None:
             turn = _Turn(str(uuid4()), set(self._calls.tasks))
             turn.stopping = bool(self._sent and self._sent.stopping)

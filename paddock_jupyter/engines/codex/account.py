@@ -53,12 +53,12 @@ class Account:
 
 async def read(server: AppServer, *, wants_sandbox: bool) -> Account:
     """Raises EngineError unless Codex is ready for a message."""
+    configured = (await server.call("config/read"))["config"]
     found = await server.call("account/read")
     if found["account"] is None and found["requiresOpenaiAuth"]:
         raise EngineError(failures.signed_out())
     if wants_sandbox:
         await _check_sandbox(server)
-    configured = (await server.call("config/read"))["config"]
     models = (await server.call("model/list"))["data"]
     default = configured.get("model") or next(m["id"] for m in models if m["isDefault"])
     billing = _BILLING.get((found["account"] or {}).get("type", ""), "cloud")
@@ -66,7 +66,7 @@ async def read(server: AppServer, *, wants_sandbox: bool) -> Account:
 
 
 async def _check_sandbox(server: AppServer) -> None:
-    """Otherwise Codex would run each approved command again without it, and say nothing."""
+    """Otherwise Codex would run the commands of Plan without it, and say nothing."""
     nothing = ["cmd", "/c", "exit"] if sys.platform == "win32" else ["true"]
     try:
         ran = await server.call("command/exec", command=nothing, sandboxPolicy={"type": "readOnly"})

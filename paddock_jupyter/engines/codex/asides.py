@@ -8,20 +8,18 @@ from paddock_jupyter.engines.codex.app_server import AppServer, Json
 from paddock_jupyter.engines.seam import Aside, EngineError
 from paddock_jupyter.protocol.base import Failure
 
-_SECONDS = 25
-
 
 class _Collector:
     def __init__(self) -> None:
         self.text = ""
-        self.tokens = 0
+        self.usage = {"totalTokens": 0, "inputTokens": 0}
         self.ended: asyncio.Future[Failure | None] = asyncio.get_running_loop().create_future()
 
     def notice(self, method: str, params: Json) -> None:
         if method == "item/completed" and params["item"]["type"] == "agentMessage":
             self.text = params["item"]["text"]
         elif method == "thread/tokenUsage/updated":
-            self.tokens = params["tokenUsage"]["total"]["totalTokens"]
+            self.usage = params["tokenUsage"]["total"]
         elif method == "turn/completed":
             error = params["turn"].get("error")
             self.ended.set_result(failures.of_turn(error) if error else None)
@@ -34,7 +32,9 @@ class _Collector:
             self.ended.set_result(failure)
 
 
-async def ask_aside(server: AppServer, model: str, instructions: str, text: str) -> Aside:
+async def ask_aside(
+    server: AppServer, model: str, instructions: str, text: str, seconds: float
+) -> Aside:
     servers = (await server.call("config/read"))["config"].get("mcp_servers") or {}
     started = await server.call(
         "thread/start",
@@ -52,14 +52,14 @@ async def ask_aside(server: AppServer, model: str, instructions: str, text: str)
     try:
         said = [{"type": "text", "text": text}]
         turn = await server.call("turn/start", threadId=thread_id, input=said, effort="low")
-        await asyncio.wait([collector.ended], timeout=_SECONDS)
-        if not collector.ended.done():
+        await asyncio.wait([collector.ended], timeout=seconds)
+        if collector.ended.done():
+            failure = collector.ended.result()
+        else:
             await server.call("turn/interrupt", threadId=thread_id, turnId=turn["turn"]["id"])
-            return Aside(
-                "", collector.tokens, 0, failures.other("The model did not answer in time.")
-            )
-        failure = collector.ended.result()
-        return Aside("" if failure else collector.text, collector.tokens, 0, failure)
+            failure = failures.other("The model did not answer in time.")
+        answer, usage = "" if failure else collector.text, collector.usage
+        return Aside(answer, usage["totalTokens"], 0, failure, usage["inputTokens"])
     finally:
         del server.threads[thread_id]
         with suppress(EngineError):

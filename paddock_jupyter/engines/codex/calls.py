@@ -62,13 +62,14 @@ class Calls:
             case "item/tool/requestUserInput":
                 return await self._ask_questions(params)
             case "item/commandExecution/requestApproval" | "item/fileChange/requestApproval":
-                # A command may ask again for a part of itself, which is then what is judged.
                 asked = {key: params[key] for key in ("command", "cwd") if params.get(key)}
-                is_allowed = await self._allows(self.running[params["itemId"]] | asked)
+                item = self.running[params["itemId"]]
+                # A second request is for something that the call's card does not show.
+                is_allowed = item["id"] not in self._judged and await self._allows(item | asked)
                 return {"decision": "accept" if is_allowed else "decline"}
             case "mcpServer/elicitation/request":
-                item = self._mcp_call(params)
-                is_allowed = item is not None and await self._allows(item)
+                call = self._mcp_call(params)
+                is_allowed = call is not None and await self._allows(call)
                 return {"action": "accept", "content": {}} if is_allowed else {"action": "decline"}
         raise LookupError(method)
 

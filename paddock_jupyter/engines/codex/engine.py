@@ -72,9 +72,9 @@ class CodexEngine:
             self._users += 1
             return session
 
-    async def aside(self, instructions: str, text: str) -> Aside:
+    async def aside(self, instructions: str, text: str, seconds: float) -> Aside:
         async with self._using() as (server, found):
-            return await ask_aside(server, found.cheapest, instructions, text)
+            return await ask_aside(server, found.cheapest, instructions, text, seconds)
 
     async def copy_memory(self, source: Memory, target: Memory, cut: MemoryCut) -> None:
         """Codex cuts only between turns. What it cannot copy, it is told of from the log."""
@@ -97,7 +97,7 @@ class CodexEngine:
                     sandbox="read-only",
                     excludeTurns=True,
                 )
-                copy = Record(forked["thread"]["id"], dict(kept))
+                copy = Record(forked["thread"]["id"], record.tools, dict(kept))
                 await asyncio.to_thread(self._records.save, target, copy)
                 await server.call("thread/unsubscribe", threadId=copy.thread_id)
 

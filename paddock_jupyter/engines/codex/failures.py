@@ -25,7 +25,7 @@ def no_sandbox(detail: str) -> Failure:
         cause="other",
         message=f"Codex's sandbox cannot start here: {detail[-300:]}",
         remedy="Allow user namespaces in this container, or set PaddockApp.codex_sandbox to False "
-        "to run approved commands without it.",
+        "to do without it. Commands still ask.",
     )
 
 

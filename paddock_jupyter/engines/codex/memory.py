@@ -11,9 +11,10 @@ from paddock_jupyter.engines.seam import Memory
 
 @dataclass
 class Record:
-    """`turns` are Codex's ids by ours, in order."""
+    """`turns` are Codex's ids by ours, in order. A thread keeps our `tools` for life."""
 
     thread_id: str
+    tools: list[str] = field(default_factory=list)
     turns: dict[str, str] = field(default_factory=dict)
 
 
@@ -31,6 +32,10 @@ class Records:
         path.with_suffix(".part").write_text(json.dumps(asdict(record)), encoding="utf-8")
         path.with_suffix(".part").replace(path)
 
+    def discard(self, record: Record) -> None:
+        self._doomed.mkdir(exist_ok=True)
+        (self._doomed / record.thread_id).touch()
+
     def doom(self, chat_id: str) -> list[str]:
         """Returns all the threads that wait to be deleted, the newest first, if the chat had any.
 
@@ -38,8 +43,7 @@ class Records:
         """
         records = list(filter(None, map(_read, (self._folder / chat_id).glob("*.json"))))
         for record in records:
-            self._doomed.mkdir(exist_ok=True)
-            (self._doomed / record.thread_id).touch()
+            self.discard(record)
         shutil.rmtree(self._folder / chat_id, ignore_errors=True)
         return sorted((path.name for path in self._doomed.glob("*") if records), reverse=True)
 

@@ -68,7 +68,9 @@ class Replies:
             events.ContextMeasured(tokens=last["inputTokens"], window=window, model=self._model)
         )
         # Codex knows no prices.
-        self._emit(events.Usage(tokens=last["totalTokens"], cost_usd=0))
+        self._emit(
+            events.Usage(tokens=last["totalTokens"], input_tokens=last["inputTokens"], cost_usd=0)
+        )
 
     def _retry(self, error: Json) -> None:
         while self._open:

@@ -5,13 +5,14 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from paddock_jupyter.engines import processes
+from paddock_jupyter.engines import processes, wording
 from paddock_jupyter.engines.codex import failures, settings
 from paddock_jupyter.engines.codex.account import Account
 from paddock_jupyter.engines.codex.app_server import AppServer, Json, RefusedError
 from paddock_jupyter.engines.codex.calls import Calls
 from paddock_jupyter.engines.codex.memory import Record, Records
 from paddock_jupyter.engines.codex.replies import Replies
+from paddock_jupyter.engines.jobs import DetachedJobs
 from paddock_jupyter.engines.seam import (
     EngineError,
     Exited,
@@ -24,6 +25,7 @@ from paddock_jupyter.protocol.base import Failure, Outcome
 from paddock_jupyter.protocol.resources import SlashCommand
 
 _CLOSE_SECONDS = 2
+_OPENINGS = ("userMessage", "contextCompaction")
 _OUTCOMES: dict[str, Outcome] = {"completed": "completed", "interrupted": "stopped"}
 
 
@@ -58,15 +60,21 @@ class CodexSession:
         self._emit = listener.emit
         self._release = release
         self._calls = Calls(spec, listener, self._explain)
+        self._jobs = DetachedJobs(spec.tag, listener.emit)
         self._record = Record("")
         self._turn: _Turn | None = None
+        self._unreachable: set[str] = set()
         self._skills: list[Json] = []
 
     async def open(self) -> None:
-        """A thread that is lost is begun anew, without the turns that it held."""
+        """A thread that is lost, or has other tools, is begun anew without its turns."""
         configured = await self._server.call("config/read", cwd=str(self._spec.folder))
         common = await asyncio.to_thread(settings.of_thread, self._spec, configured["config"])
         record = await asyncio.to_thread(self._records.find, self._spec.memory)
+        tools = [tool.name for tool in self._spec.tools]
+        if record and record.tools != tools:
+            await asyncio.to_thread(self._records.discard, record)
+            record = None
         try:
             if record:
                 await self._call("thread/resume", record, excludeTurns=True, **common)
@@ -76,7 +84,7 @@ class CodexSession:
             new = await self._server.call(
                 "thread/start", **common, **settings.of_new_thread(self._spec)
             )
-            record = Record(new["thread"]["id"])
+            record = Record(new["thread"]["id"], tools)
         self._record = record
         self._server.threads[record.thread_id] = self
         listed = await self._server.call("skills/list", cwds=[str(self._spec.folder)])
@@ -125,8 +133,10 @@ class CodexSession:
                 await self._call("thread/inject_items", items=[message])
         self._calls.background_ended()
         await self._call("thread/backgroundTerminals/clean")
+        await self._jobs.end(adopted_too=turn is None)
 
     async def close(self) -> None:
+        self._jobs.close()
         try:
             with suppress(EngineError, TimeoutError):
                 await asyncio.wait_for(self.stop(), _CLOSE_SECONDS)
@@ -140,6 +150,11 @@ class CodexSession:
 
     def notice(self, method: str, params: Json) -> None:
         turn = self._turn
+        if method == "mcpServer/startupStatus/updated" and params["status"] == "failed":
+            self._unreachable.add(params["name"])
+        while turn and self._unreachable:
+            for event in wording.failed_connection(self._unreachable.pop()):
+                self._emit(event)
         if method == "item/completed":
             self._calls.completed(params["item"], stopping=bool(turn and turn.stopping))
         if turn is None or params.get("turnId", turn.codex_id) != turn.codex_id:
@@ -148,8 +163,11 @@ class CodexSession:
         if method == "item/started":
             self._calls.started(params["item"])
         elif method == "turn/started":
-            turn.codex_id = self._record.turns[turn.id] = params["turn"]["id"]
+            turn.codex_id = params["turn"]["id"]
             turn.begun.set()
+        elif method == "item/completed" and params["item"]["type"] in _OPENINGS:
+            # A turn that is stopped before this leaves nothing in the thread.
+            self._record.turns[turn.id] = turn.codex_id
             self._records.save(self._spec.memory, self._record)
         elif method == "turn/completed":
             self._finish(turn, params["turn"])
@@ -174,6 +192,8 @@ class CodexSession:
         self._server.withdraw_requests(self._record.thread_id)
         self._calls.turn_ended(completed=not turn.stopping)
         self._emit(TurnFinished(turn.id, outcome, failure, turn.model, self._account.billing))
+        if not turn.stopping:
+            self._jobs.adopt()
         self._leave(turn)
 
     def _leave(self, turn: _Turn) -> None:

@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from paddock_jupyter.engines.codex import home
+from paddock_jupyter.engines.codex import failures, home
 from paddock_jupyter.engines.codex.app_server import Json
 from paddock_jupyter.engines.processes import TAG_VARIABLE
-from paddock_jupyter.engines.seam import Prompt, SessionSpec
+from paddock_jupyter.engines.seam import EngineError, Prompt, SessionSpec
 from paddock_jupyter.engines.wording import OWN_SERVER
 from paddock_jupyter.protocol.agents import Connection
 
@@ -45,7 +45,14 @@ def of_thread(spec: SessionSpec, configured: Json) -> Json:
     """Every command and patch asks us. Started wider than read-only, Codex trusts the folder."""
     is_trusted = spec.trusted and not home.has_rules(spec.folder)
     level = {"trust_level": "trusted" if is_trusted else "untrusted"}
-    servers = {name: _asking(own) for name, own in (configured.get("mcp_servers") or {}).items()}
+    known = (configured.get("mcp_servers") or {}) | (
+        home.own_servers(spec.folder) if is_trusted else {}
+    )
+    # Codex would merge the two.
+    if taken := [one.name for one in spec.connections if one.name in known]:
+        words = f"Codex's own settings have a server named “{taken[0]}”, as this agent does."
+        raise EngineError(failures.other(words, "Rename one of the two."))
+    servers = {name: _asking(own) for name, own in known.items()}
     servers |= {one.name: _server(one, spec.tag) for one in spec.connections}
     return {
         "cwd": str(spec.folder),
@@ -54,6 +61,8 @@ def of_thread(spec: SessionSpec, configured: Json) -> Json:
         "approvalsReviewer": "user",
         "config": {
             **BARE,
+            # What it types into a terminal that is running would pass no approval.
+            "features.unified_exec_tty": False,
             "features.default_mode_request_user_input": True,
             # Called from its JavaScript instead, our tools' pictures would reach the model as text.
             "features.code_mode.direct_only_tool_namespaces": [OWN_SERVER],
@@ -77,10 +86,10 @@ def of_new_thread(spec: SessionSpec) -> Json:
 
 
 def of_turn(prompt: Prompt, model: Json, *, has_sandbox: bool) -> Json:
-    """Guided is held back by our policy alone, since a sandbox cannot widen during a turn."""
-    sandbox: Json = {"type": "workspaceWrite", "networkAccess": True}
-    if not has_sandbox or prompt.access == "plan":
-        sandbox = {"type": "readOnly" if has_sandbox else "dangerFullAccess"}
+    """Only Plan has the sandbox. Codex runs an allowed command again, whole, if that refuses it."""
+    sandbox = {
+        "type": "readOnly" if has_sandbox and prompt.access == "plan" else "dangerFullAccess"
+    }
     offered = {one["reasoningEffort"] for one in model.get("supportedReasoningEfforts", [])}
     lower = _EFFORTS[: _EFFORTS.index(prompt.effort) + 1] if prompt.effort else ()
     effort = next((name for name in reversed(lower) if name in offered), prompt.effort)

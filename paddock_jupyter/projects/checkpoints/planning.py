@@ -12,7 +12,7 @@ from paddock_jupyter.protocol.changes import LeftOut, Restoration, RewindPlan
 
 _SINCE = "changed since"
 _BY_OTHER_CHAT = "another chat may have changed it"
-_BY_USER = "you saved it during the turn"
+_BY_USER = "you changed it during the turn"
 _LEFT_OUT_LISTED = 100
 
 
@@ -77,10 +77,19 @@ def plan(undone: Sequence[Step], now: str, trees: Trees, steps: Steps) -> Plan:
         made.moves[path] = Change(there, target)
         if there != expected:
             made.doubts[path] = _SINCE
+    _doubt_moves(made, whole)
     _clear_the_way(made, undone[0].before if undone else now, now, trees)
     listed = worth_listing(made.moves)
     made.doubts = {path: doubt for path, doubt in made.doubts.items() if path in listed}
     return made
+
+
+def _doubt_moves(made: Plan, changes: dict[str, Change]) -> None:
+    """What was left out cannot come back, so a new file may be all that remains of it."""
+    lost = [path for path, one in changes.items() if one.is_left_out and one.after is None]
+    for path, move in made.moves.items() if lost else []:
+        if move.after is None:
+            made.doubts.setdefault(path, f"may be the only copy of what was in {lost[0]}")
 
 
 def _clear_the_way(made: Plan, before: str, now: str, trees: Trees) -> None:
@@ -105,7 +114,8 @@ def _clear_the_way(made: Plan, before: str, now: str, trees: Trees) -> None:
 def _shared(step: Step, changes: Collection[str], trees: Trees, steps: Steps) -> dict[str, str]:
     """A command's changes cannot be told from those that others made while it ran."""
     folder, own = Path(step.folder), set(step.written)
-    doubts = dict.fromkeys(set(step.saved_by_user) - own, _BY_USER)
+    users = set(step.saved_by_user) - own
+    doubts = {path: _BY_USER for path in changes if users & {*parents_of(path), path}}
     for other in steps.beside(step):
         theirs = Path(other.folder)
         if not (theirs.is_relative_to(folder) or folder.is_relative_to(theirs)):

@@ -9,7 +9,7 @@ import { useUnsaved } from "../../state/useUnsaved";
 import { useWork } from "../../state/useWork";
 import { closeSheet, startChat } from "../../state/view";
 import { Button } from "../../ui/Button";
-import { Actions, Card, Detail } from "../../ui/Card";
+import { Actions, Card, Detail, Failure } from "../../ui/Card";
 import { Dialog } from "../../ui/Dialog";
 import { download } from "../../ui/download";
 import { ActionMenu } from "../../ui/Menu";
@@ -74,14 +74,9 @@ export function AgentEditor({ agentId }: { agentId: string }) {
       />
     </>
   );
-  const failure = error || loading.error?.message;
   return (
     <SheetFrame title="Agent" action={actions} close={() => closeSheet(view)}>
-      {failure && (
-        <Card tone="failure" role="alert">
-          {failure}
-        </Card>
-      )}
+      <Failure message={error || loading.error?.message} />
       {agent && <Standing agent={agent} hasChanges={hasChanges} />}
       {(agent || loading.value) && <AgentFields form={form} change={setEdits} />}
       {isDoomed && (

@@ -1,4 +1,5 @@
 import { EngineFields } from "../../state/EngineFields";
+import { useServer } from "../../state/hooks";
 import { Button } from "../../ui/Button";
 import { Actions, Checkbox } from "../../ui/Card";
 import { Group, Line, Lines } from "../../ui/Form";
@@ -10,10 +11,12 @@ const TOOLS: Array<[AgentForm["tools"][number], string]> = [
   ["commands", "Run commands"],
   ["notebooks", "Work in notebooks"],
   ["web", "Search and read the web"],
+  ["chats", "Manage chats and routines"],
 ];
 
 export function AgentFields({ form, change }: { form: AgentForm; change(form: AgentForm): void }) {
   const { tools, connections } = form;
+  const mayManage = useServer((state) => state.options?.self_management);
   const set = (part: Partial<AgentForm>) => change({ ...form, ...part });
   return (
     <>
@@ -27,7 +30,7 @@ export function AgentFields({ form, change }: { form: AgentForm; change(form: Ag
       />
       <EngineFields value={form} change={set} />
       <Group label="Besides reading, it can">
-        {TOOLS.map(([tool, words]) => (
+        {TOOLS.filter(([tool]) => mayManage || tool !== "chats").map(([tool, words]) => (
           <Checkbox
             key={tool}
             checked={tools.includes(tool)}

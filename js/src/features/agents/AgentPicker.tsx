@@ -76,5 +76,6 @@ export function AgentPicker() {
 function chipOf({ is_building, failure, published }: Agent): string {
   if (is_building) return "Building…";
   if (failure) return "Build failed";
-  return published ? (published.model ?? ENGINE_NAMES[published.engine]) : "Draft";
+  if (!published) return "Draft";
+  return published.model ?? (published.engine ? ENGINE_NAMES[published.engine] : "Default");
 }

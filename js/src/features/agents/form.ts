@@ -1,5 +1,6 @@
 // An agent as the editor holds it, and as the server does.
 import type { AgentDefinition, Connection } from "../../protocol/generated";
+import { server } from "../../state/server";
 
 export interface ConnectionForm {
   name: string;
@@ -23,13 +24,14 @@ export const NO_CONNECTION: ConnectionForm = {
 };
 
 export function formOf(agent?: AgentDefinition): AgentForm {
+  const { options } = server.getState();
   return {
     name: "",
     instructions: "",
-    engine: "claude",
+    engine: options?.engines[0] ?? null,
     model: null,
-    access: "edit",
-    tools: ["files", "commands", "notebooks", "web"],
+    access: options?.access[0] ?? null,
+    tools: ["files", "commands", "notebooks", "web", "chats"],
     ...agent,
     connections: (agent?.connections ?? []).map(({ name, command, url, args, secrets }) => ({
       name,

@@ -1,6 +1,7 @@
 import { type KeyboardEvent, useId, useRef, useState } from "react";
 import { useStore } from "zustand";
 import { api } from "../../client/http";
+import { OriginChips } from "../../content/OriginChips";
 import type { ChangeChat, Chat } from "../../protocol/generated";
 import { isUnread, markRead } from "../../state/attention";
 import { fork, reporting, run } from "../../state/commands";
@@ -30,6 +31,7 @@ interface Props {
 
 export function ChatItem({ row, place, now, remove }: Props) {
   const { chat } = row;
+  const { origin } = chat;
   const { view } = usePanel();
   const isOpen = useChatId() === chat.id;
   const unread = useServer((state) => isUnread(chat, state.reads));
@@ -121,6 +123,9 @@ export function ChatItem({ row, place, now, remove }: Props) {
           <span className={css.title} title={chat.title}>
             {chat.title}
           </span>
+          {origin && (origin.kind !== "spawned" || row.depth === 1) && (
+            <OriginChips origin={origin} title={chat.title} />
+          )}
           <Count row={row} />
           <span className={css.resting}>
             {chat.worktree && (

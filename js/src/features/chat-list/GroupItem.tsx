@@ -1,3 +1,4 @@
+import { openProject } from "../../state/commands";
 import { usePanel } from "../../state/hooks";
 import { startChat } from "../../state/view";
 import { IconButton } from "../../ui/Button";
@@ -23,7 +24,14 @@ export function GroupItem({ row, place }: { row: GroupRow; place: Place }) {
       }
       actions={
         folder !== undefined && (
-          <IconButton icon="plus" label={`Start a chat in ${name}`} onClick={start} />
+          <>
+            <IconButton
+              icon="notebook"
+              label={folder === null ? "Routines" : "Notes and routines"}
+              onClick={() => openProject(view, folder)}
+            />
+            <IconButton icon="plus" label={`Start a chat in ${name}`} onClick={start} />
+          </>
         )
       }
     >

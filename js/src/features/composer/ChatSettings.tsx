@@ -3,7 +3,7 @@ import { useStore } from "zustand";
 import { api } from "../../client/http";
 import { inBrowser } from "../../client/saved";
 import { agentWith } from "../../state/agents";
-import { modelKey, settingsFor } from "../../state/choices";
+import { modelKey, offeredModels, settingsFor } from "../../state/choices";
 import { checkEngine, ENGINE_NAMES, type EngineName, engines } from "../../state/engines";
 import {
   useAgentId,
@@ -92,8 +92,9 @@ export function ModelPicker() {
   const engine = useEngine();
   const engineName = useEngineName();
   const agentId = useAgentId();
-  const models = engine?.models ?? [];
-  const selected = chosen ?? DEFAULT_MODEL;
+  const options = useServer((state) => state.options);
+  const models = offeredModels(engineName, engine?.models ?? [], options);
+  const selected = chosen ?? options?.default_models[engineName] ?? DEFAULT_MODEL;
 
   const choose = (model: string) => {
     if (model === selected) return;
@@ -144,6 +145,7 @@ export function EffortPicker() {
 
 export function AccessPicker() {
   const [chosen, change] = useSetting("access");
+  const allowed = useServer((state) => state.options?.access);
   const choose = (access: keyof typeof ACCESS) => {
     inBrowser.set("access", access);
     change(access);
@@ -157,6 +159,7 @@ export function AccessPicker() {
       options={(["plan", "guided", "edit"] as const).map((id) => ({
         id,
         ...ACCESS[id],
+        disabled: !allowed?.includes(id),
         choose: () => choose(id),
       }))}
     />

@@ -17,7 +17,7 @@ import { EditBar } from "./EditBar";
 import { EnhanceButton, EnhancedBar } from "./Enhance";
 import { MessageBox } from "./MessageBox";
 import css from "./paddockComposer.module.css";
-import { BackgroundStrip, QueueStrip } from "./Strips";
+import { BackgroundStrip, ChildrenStrip, QueueStrip } from "./Strips";
 import { useDictation } from "./useDictation";
 import { useDraft } from "./useDraft";
 import { useSending } from "./useSending";
@@ -40,6 +40,7 @@ export function Composer({ status }: { status: ReactNode }) {
   return (
     <div className={css.composer}>
       <BackgroundStrip />
+      <ChildrenStrip />
       <QueueStrip key={chatId} />
       <EditBar />
       <EnhancedBar />

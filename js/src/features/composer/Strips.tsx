@@ -1,9 +1,17 @@
 // What waits or runs beside the conversation, shown above the composer.
-import { useState } from "react";
+import { useMemo, useState } from "react";
 import { api } from "../../client/http";
 import type { QueuedMessage } from "../../protocol/generated";
+import { reporting, run } from "../../state/commands";
 import { restoreDraft } from "../../state/drafts";
-import { useChat, useChatId, useCommand, useIsRunning, usePanel } from "../../state/hooks";
+import {
+  useChat,
+  useChatId,
+  useCommand,
+  useIsRunning,
+  usePanel,
+  useServer,
+} from "../../state/hooks";
 import { requestFocus } from "../../state/view";
 import { Button, IconButton } from "../../ui/Button";
 import { Actions } from "../../ui/Card";
@@ -28,6 +36,39 @@ export function BackgroundStrip() {
         <Button look="quiet" onClick={() => command(api.stop)}>
           End now
         </Button>
+      </div>
+    </div>
+  );
+}
+
+/** Stopping a chat leaves its children at work, and offers this. */
+export function ChildrenStrip() {
+  const { view } = usePanel();
+  const chatId = useChatId();
+  const chats = useServer((state) => state.chats);
+  const working = useMemo(
+    () =>
+      Object.values(chats).filter(
+        ({ origin, status }) => status !== "idle" && origin?.spawners.includes(chatId),
+      ),
+    [chats, chatId],
+  );
+  const running = useIsRunning();
+  const waiting = working.filter(({ status }) => status === "waiting").length;
+  if (working.length === 0) return null;
+  const stop = () => reporting(view, Promise.all(working.map(({ id }) => run(id, api.stop))));
+  return (
+    <div className={css.strip}>
+      <div className={css.row}>
+        <span className={css.heading}>
+          {counted(working.length, "child chat")} at work
+          {waiting > 0 && `, ${waiting} waiting for you`}
+        </span>
+        {!running && (
+          <Button look="quiet" onClick={stop}>
+            Stop them
+          </Button>
+        )}
       </div>
     </div>
   );

@@ -1,6 +1,6 @@
 import { api } from "../../client/http";
 import { chatLink } from "../../client/page";
-import { clearContext, reporting } from "../../state/commands";
+import { clearContext, openProject, reporting } from "../../state/commands";
 import {
   useChatField,
   useChatId,
@@ -63,8 +63,8 @@ function useFolderOptions(): Option[] {
     id: "trust",
     label: project.trusted ? "Stop trusting this folder" : "Trust this folder",
     detail: "Its own hooks, settings and MCP servers load only with trust",
-    parted: true,
     choose: () => setTrust(view, project.path, !project.trusted),
   };
-  return [trust];
+  const choose = () => openProject(view, project.path);
+  return [{ id: "project", label: "Notes and routines", parted: true, choose }, trust];
 }

@@ -26,7 +26,7 @@ export function Changes({ turnId }: { turnId: string }) {
     </Button>
   );
   return (
-    <SheetFrame close={() => closeSheet(view)} title="Changes" action={action}>
+    <SheetFrame wide close={() => closeSheet(view)} title="Changes" action={action}>
       <Files
         list={value}
         error={error}
@@ -51,6 +51,7 @@ export function Review() {
   };
   return (
     <SheetFrame
+      wide
       close={() => closeSheet(view)}
       title="Review"
       action={<Button onClick={() => setIsPublishing(true)}>Pull request…</Button>}

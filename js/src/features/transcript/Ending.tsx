@@ -31,6 +31,7 @@ export function Ending(props: { ending: TurnEnded; costUsd: number; isLatest: bo
           <Detail>
             <strong>{outcome === "stopped" ? "Stopped" : "Interrupted"}</strong>
             {outcome === "interrupted" && " when the server stopped"}
+            {failure && `. ${failure.message}`}
           </Detail>
           {props.isLatest && <GoOn words="Continue" />}
         </Actions>

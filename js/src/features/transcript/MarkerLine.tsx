@@ -13,6 +13,7 @@ import css from "./paddockThread.module.css";
 const KINDS = {
   compacted: "Context compacted",
   memory_rebuilt: "The agent's memory was lost, and was rebuilt from this transcript",
+  waits_its_turn: "Queued behind other unattended chats",
   history_shortened: "The conversation was too long to hand over whole. The agent has its end",
 };
 

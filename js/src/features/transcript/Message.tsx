@@ -39,7 +39,7 @@ export function Message({
     <div
       className={css.message}
       role="group"
-      aria-label={facts.own ? "You" : "Agent"}
+      aria-label={facts.own ? facts.own.sender || "You" : "Agent"}
       data-id={facts.id}
       // biome-ignore lint/a11y/noNoninteractiveTabindex: a keyboard must be able to reach the rail
       tabIndex={0}

@@ -14,6 +14,7 @@ import { Detail } from "../../ui/Card";
 import { useFollow } from "../../ui/useFollow";
 import { ApprovalCard } from "./ApprovalCard";
 import { Bubble } from "./Bubble";
+import { BudgetCard } from "./BudgetCard";
 import { Entries } from "./Entries";
 import { OlderTurns } from "./OlderTurns";
 import { PlanCard } from "./PlanCard";
@@ -22,7 +23,12 @@ import { QuestionCard } from "./QuestionCard";
 import { useFiles } from "./useFiles";
 import { useTarget } from "./useTarget";
 
-const CARDS = { approval: ApprovalCard, question: QuestionCard, plan: PlanCard };
+const CARDS = {
+  approval: ApprovalCard,
+  question: QuestionCard,
+  plan: PlanCard,
+  budget: BudgetCard,
+};
 
 export function Thread() {
   const { scroller, content, following, follow, leave } = useFollow();

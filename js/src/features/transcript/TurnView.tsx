@@ -2,7 +2,7 @@ import { memo, useState } from "react";
 import { Markdown } from "../../content/Markdown";
 import { passOver } from "../../protocol/unknown";
 import type { Item, Turn } from "../../state/transcript";
-import { Card, Detail } from "../../ui/Card";
+import { Card, Detail, Verbatim } from "../../ui/Card";
 import { Bubble } from "./Bubble";
 import { ChangedFiles } from "./ChangedFiles";
 import { ClosedRequestCard } from "./ClosedRequestCard";
@@ -22,7 +22,14 @@ export function TurnView({ turn, isLatest }: { turn: Turn; isLatest: boolean }) 
     <article className={css.turn}>
       {message ? (
         <Message id={message.message_id} at={message.at} context={turn.firstContext} own={message}>
-          <Bubble text={message.text} files={message.attachments} focus={message.focus} />
+          {message.sender ? (
+            <details className={css.triggered}>
+              <summary>Triggered · {message.sender}</summary>
+              <Verbatim label="Prompt">{message.text}</Verbatim>
+            </details>
+          ) : (
+            <Bubble text={message.text} files={message.attachments} focus={message.focus} />
+          )}
         </Message>
       ) : (
         <div className={css.marker}>The agent continued by itself</div>

@@ -1,0 +1,173 @@
+import { useId } from "react";
+import { keeperApi } from "../../client/http";
+import type { RoutineDefinition } from "../../protocol/generated";
+import { agents, loadAgents } from "../../state/agents";
+import { EngineFields } from "../../state/EngineFields";
+import { useServer } from "../../state/hooks";
+import { Checkbox, Detail } from "../../ui/Card";
+import { Choice, Columns, Group, Line, Lines } from "../../ui/Form";
+import { moment } from "../../ui/format";
+import { useLoaded } from "../../ui/useLoaded";
+
+export const EVENTS = {
+  chat_archived: "When a chat is archived",
+  turn_failed: "When a turn fails",
+};
+
+interface Props {
+  form: RoutineDefinition;
+  set(part: Partial<RoutineDefinition>): void;
+}
+
+export function RoutineFields({ form, set }: Props) {
+  const options = useServer((state) => state.options);
+  return (
+    <>
+      <Line label="Name" value={form.name} change={(name) => set({ name })} />
+      <Lines
+        label="Prompt"
+        placeholder="Rerun report.ipynb, and say what changed"
+        rows={4}
+        value={form.prompt}
+        change={(prompt) => set({ prompt })}
+      />
+      <Group label="When">
+        <Checkbox checked={form.enabled ?? false} change={(enabled) => set({ enabled })}>
+          Enabled
+        </Checkbox>
+        <Schedule form={form} set={set} />
+        <Choice
+          label="Event"
+          value={form.event ?? "none"}
+          options={{ none: "None", ...EVENTS }}
+          change={(event) => set({ event: event === "none" ? null : event })}
+        />
+        <Detail>
+          It runs only while this Jupyter server does, and a JupyterHub may stop an idle server. A
+          missed time is made up once, at the next start.
+        </Detail>
+      </Group>
+      <Group label="How">
+        <AgentChoice form={form} set={set} />
+        <EngineFields value={form} change={set} />
+        {(options?.allow_dont_ask || form.dont_ask) && (
+          <Checkbox checked={form.dont_ask ?? false} change={(dont_ask) => set({ dont_ask })}>
+            Don't ask before commands and cells
+          </Checkbox>
+        )}
+        <Columns>
+          <Limit
+            label="Minutes"
+            unit={60}
+            usual={options?.unattended.seconds}
+            value={form.limit_seconds}
+            change={(limit_seconds) => set({ limit_seconds })}
+          />
+          <Limit
+            label="MB of text"
+            unit={1_000_000}
+            usual={options?.unattended.output_bytes}
+            value={form.limit_output_bytes}
+            change={(limit_output_bytes) => set({ limit_output_bytes })}
+          />
+        </Columns>
+        <Detail>A run is stopped past either limit. What needs approval waits in the list.</Detail>
+      </Group>
+    </>
+  );
+}
+
+function Schedule({ form: { schedule = "", timezone = "UTC" }, set }: Props) {
+  const zones = useId();
+  const { value, error } = useLoaded(`${schedule}/${timezone}`, async () =>
+    schedule.trim() ? keeperApi.preview(schedule, timezone) : null,
+  );
+  return (
+    <>
+      <Columns>
+        <Line
+          label="Schedule"
+          placeholder="0 9 * * 1-5"
+          value={schedule}
+          change={(schedule) => set({ schedule })}
+        />
+        <Line
+          label="Time zone"
+          list={zones}
+          value={timezone}
+          change={(timezone) => set({ timezone })}
+        />
+      </Columns>
+      <datalist id={zones}>
+        {Intl.supportedValuesOf("timeZone").map((zone) => (
+          <option key={zone} value={zone} />
+        ))}
+      </datalist>
+      <div role="status">
+        {value?.words}
+        {value?.next_runs.map((at) => (
+          <Detail key={at}>{inZone(at, timezone)}</Detail>
+        ))}
+        {!value && (
+          <Detail>{error?.message ?? "A cron line: minute, hour, day, month and weekday."}</Detail>
+        )}
+      </div>
+    </>
+  );
+}
+
+/** The server may know a zone that the browser does not. */
+function inZone(at: number, timezone: string): string {
+  try {
+    return moment(at, timezone);
+  } catch {
+    return `${moment(at)}, your time`;
+  }
+}
+
+function AgentChoice({ form, set }: Props) {
+  const { value } = useLoaded("agents", () => loadAgents().then(() => agents.getState().all));
+  const published = value?.filter((agent) => agent.published) ?? [];
+  if (published.length === 0 && !form.agent_id) return null;
+  const names = Object.fromEntries(published.map((agent) => [agent.id, agent.published?.name]));
+  const choose = (id: string) => {
+    const own = published.find((agent) => agent.id === id)?.published;
+    set({
+      agent_id: id || null,
+      engine: own?.engine ?? null,
+      model: own?.model ?? null,
+      access: own?.access ?? null,
+    });
+  };
+  return (
+    <Choice
+      label="Agent"
+      value={form.agent_id ?? ""}
+      options={{ "": "Built in", ...names }}
+      change={choose}
+    />
+  );
+}
+
+interface LimitProps {
+  label: string;
+  unit: number;
+  usual?: number;
+  value?: number | null;
+  change(value: number | null): void;
+}
+
+function Limit({ label, unit, usual, value, change }: LimitProps) {
+  return (
+    <Line
+      label={label}
+      type="number"
+      min={0}
+      step="any"
+      title="0 is no limit"
+      placeholder={usual ? String(usual / unit) : "No limit"}
+      value={typeof value === "number" ? String(Number((value / unit).toPrecision(6))) : ""}
+      change={(typed) => change(typed === "" ? null : Math.round(Number(typed) * unit))}
+    />
+  );
+}

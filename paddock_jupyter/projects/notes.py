@@ -1,0 +1,137 @@
+"""Each project's overview and changelog: where they lie, and reading and writing them."""
+
+import asyncio
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeVar, get_args
+
+from paddock_jupyter.projects import note_texts
+from paddock_jupyter.projects.catalog import Projects
+from paddock_jupyter.protocol.errors import ConflictError, PaddockError
+from paddock_jupyter.protocol.notes import ChangeNotes, Note, NoteName, ProjectNotes
+from paddock_jupyter.storage.notes_table import NotesState, NotesTable
+from paddock_jupyter.storage.spending_table import SpendingTable
+
+T = TypeVar("T")
+
+_NAMES: tuple[NoteName, ...] = get_args(NoteName)
+_OVERVIEW_CHARACTERS = 24_000
+
+
+@dataclass(frozen=True)
+class NoteFiles:
+    """One project's. Everything here blocks."""
+
+    state: NotesState
+    project: Path
+    data: Path
+
+    def path(self, name: NoteName) -> Path:
+        """A file in the project that has lost its mark is no longer Paddock's."""
+        file = self.project / name
+        if name not in self.state.made_in_project or file.is_symlink():
+            return self.data / name
+        is_ours = not file.exists() or note_texts.MARKS[name].encode() in file.read_bytes()
+        return file if is_ours else self.data / name
+
+    def read(self, name: NoteName) -> str:
+        file = self.path(name)
+        try:
+            return file.read_text(encoding="utf-8-sig") if file.exists() else ""
+        except UnicodeError:
+            raise ConflictError(f"{file} is not in UTF-8. Save it so.") from None
+
+    def write(self, name: NoteName, text: str) -> None:
+        file = self.path(name)
+        self.data.mkdir(mode=0o700, parents=True, exist_ok=True)
+        part = file.with_name(f".{name}.paddock")
+        part.write_text(note_texts.marked(name, text), encoding="utf-8", errors="replace")
+        part.replace(file)
+
+    def persons_overview(self) -> str:
+        return note_texts.persons_part(self.read("OVERVIEW.md"), self.state.drafts)
+
+    def move(self, into_project: bool) -> None:
+        """One whose name is taken in the project stays in the data folder."""
+        self.state.keep_in_project = into_project
+        for name in _NAMES:
+            old, text, file = self.path(name), self.read(name), self.project / name
+            is_free = old == file or not (file.exists() or file.is_symlink())
+            others = [made for made in self.state.made_in_project if made != name]
+            self.state.made_in_project = others + [name] * (into_project and is_free)
+            if self.path(name) != old and old.exists():
+                self.write(name, text)
+                old.unlink()
+
+
+class Notes:
+    def __init__(
+        self, table: NotesTable, spending: SpendingTable, projects: Projects, folder: Path
+    ) -> None:
+        self.table = table
+        self._spending = spending
+        self._projects = projects
+        self._folder = folder
+
+    async def overview(self, project_id: str) -> str:
+        """For a model. Notes that cannot be read do not keep a chat from starting."""
+        try:
+            text = await self.look(project_id, lambda files: files.read("OVERVIEW.md"))
+        except PaddockError:
+            return ""
+        return note_texts.unmarked(text)[:_OVERVIEW_CHARACTERS]
+
+    async def describe(self, project_id: str) -> ProjectNotes:
+        spent = await self._spending.on_sweeps(project_id)
+
+        def describe(files: NoteFiles) -> ProjectNotes:
+            notes = [
+                Note(name=n, text=files.read(n), is_in_project=files.path(n).parent != files.data)
+                for n in _NAMES
+            ]
+            return ProjectNotes(
+                notes=notes,
+                swept_at=files.state.swept_at or None,
+                **files.state.model_dump(include={"sweep", "keep_in_project", "problem"}),
+                **spent._asdict(),
+            )
+
+        return await self.look(project_id, describe)
+
+    async def change(self, project_id: str, change: ChangeNotes) -> ProjectNotes:
+        def apply(files: NoteFiles) -> None:
+            if edit := change.edit:
+                if files.read(edit.name) != edit.based_on:
+                    raise ConflictError(
+                        f"{edit.name} changed while you wrote. Save again to replace it."
+                    )
+                files.write(edit.name, edit.text)
+            if change.sweep is not None:
+                files.state.sweep = change.sweep
+            if change.keep_in_project is not None:
+                files.move(change.keep_in_project)
+
+        await self.alter(project_id, apply)
+        return await self.describe(project_id)
+
+    async def look(self, project_id: str, work: Callable[[NoteFiles], T]) -> T:
+        with_files = await self._with_files(project_id, work)
+        return await asyncio.to_thread(with_files, await self.table.get(project_id))
+
+    async def alter(self, project_id: str, work: Callable[[NoteFiles], T]) -> T:
+        """One at a time, also among servers."""
+        return await self.table.change(project_id, await self._with_files(project_id, work))
+
+    async def _with_files(
+        self, project_id: str, work: Callable[[NoteFiles], T]
+    ) -> Callable[[NotesState], T]:
+        project = await self._projects.folder_of(project_id)
+
+        def with_files(state: NotesState) -> T:
+            try:
+                return work(NoteFiles(state, project, self._folder / project_id))
+            except OSError as error:
+                raise ConflictError(f"The project's notes cannot be used: {error}.") from None
+
+        return with_files

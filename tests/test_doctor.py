@@ -1,0 +1,63 @@
+import sqlite3
+import subprocess
+import sys
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from harness.disks import on_read_only_disk, on_small_disk
+from harness.folders import write
+from harness.server import QUICK_START, write_json
+
+
+@pytest.fixture
+def doctor(tmp_path, model):
+    def doctor(*options, before=(), **variables):
+        command = [*before, sys.executable, "-m", "jupyter", "paddock", "doctor", *options]
+        env = model.clean_env(tmp_path) | QUICK_START | variables
+        done = subprocess.run(command, env=env, cwd=tmp_path, capture_output=True, text=True)
+        faults = [line[6:] for line in done.stdout.splitlines() if not line.startswith("ok")]
+        assert "Traceback" not in done.stderr
+        assert done.returncode == ("FAULT" in done.stdout)
+        return "\n".join(faults)
+
+    return doctor
+
+
+def test_a_sound_installation_has_no_fault(doctor):
+    assert doctor() == ""
+
+
+def test_faults_of_the_installation_and_the_engines_are_named_with_remedies(doctor, tmp_path):
+    off = {"ServerApp": {"jpserver_extensions": {"paddock_jupyter": False}}}
+    missing = {"PaddockApp": {"codex_path": "/no/codex"}}
+    write_json(tmp_path / ".jupyter/jupyter_server_config.json", off | missing)
+    write(tmp_path, {"hidden/sitecustomize.py": "import sys; sys.modules['faster_whisper'] = None"})
+    found = doctor(
+        ANTHROPIC_API_KEY="",
+        PATH=str(Path(sys.executable).parent),
+        PYTHONPATH=str(tmp_path / "hidden"),
+    )
+    for remedy in ("extension enable", "git: It is not", "auth login", "[codex]", "[voice]"):
+        assert remedy in found
+
+    write(tmp_path, {".codex/config.toml": ""})
+    no_panel = on_small_disk(Path(sys.prefix, "share/jupyter/labextensions"), 1)
+    found = doctor(
+        "--PaddockApp.claude_path=/no/claude", "--PaddockApp.codex_path=", before=no_panel
+    )
+    for cause in ("Panel: Its files are missing", "/no/claude", "Codex is not signed in"):
+        assert cause in found
+    assert "allowed_engines" in doctor("--PaddockApp.allowed_engines=eliza")
+
+
+def test_faults_of_the_storage_are_named_with_remedies(doctor, tmp_path):
+    data = tmp_path / ".local/share/jupyter/paddock"
+    assert "Read-only file system" in doctor(before=on_read_only_disk(data))
+    assert "Free some space" in doctor(before=on_small_disk(data, 1))
+    with closing(sqlite3.connect(data / "paddock.db")) as database:
+        database.execute("PRAGMA user_version = 999")
+    assert "Upgrade paddock-jupyter" in doctor()
+    (data / "paddock.db").write_bytes(b"damaged" * 1000)
+    assert "Restore it from a backup" in doctor()
