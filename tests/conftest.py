@@ -11,6 +11,8 @@ pytest_plugins = ["pytest_jupyter.jupyter_server"]
 
 # Looking for them starts Node at each start of Jupyter.
 NO_LANGUAGE_SERVERS = "--ServerApp.jpserver_extensions=jupyter_lsp=False"
+# Each takes several seconds of a processor for one test.
+COSTLY = {"start_server", "browser", "doctor"}
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 settings.load_profile("seeded")
@@ -59,5 +61,15 @@ def agent(server):
 
 
 def pytest_addoption(parser):
+    parser.addoption("--quick", action="store_true", help="of the costly tests, only the journeys")
     parser.addoption("--kills", type=int, default=6, help="how many the fault test makes")
     parser.addoption("--fault-seed", type=int, default=1, help="for the fault test")
+
+
+def pytest_collection_modifyitems(config, items):
+    def is_kept(item):
+        return item.get_closest_marker("journey") or not COSTLY & set(item.fixturenames)
+
+    if config.getoption("quick"):
+        config.hook.pytest_deselected(items=[item for item in items if not is_kept(item)])
+        items[:] = filter(is_kept, items)

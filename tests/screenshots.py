@@ -88,12 +88,30 @@ def notebook(context, server, model):
     wide.root.screenshot(path=IMAGES / "changes.png")
 
 
+def routine(lab):
+    panel = lab.tab()
+    panel.button("New chat").click()
+    panel.log.get_by_role("button", name="Notes and routines").click()
+    panel.button("Routines").click()
+    panel.button("New routine").click()
+    panel.root.get_by_label("Name").fill("Morning report")
+    panel.root.get_by_label("Prompt").fill("Rerun report.ipynb, and say what changed since yesterday.")
+    panel.root.get_by_label("Schedule").fill("30 7 * * 1-5")
+    panel.root.get_by_label("Time zone").fill("Europe/Berlin")
+    panel.root.get_by_label("Enabled").check()
+    panel.button("Save").click()
+    expect(panel.button("Run now")).to_be_visible()
+    expect(panel.root).to_contain_text("Friday")
+    panel.root.screenshot(path=IMAGES / "routine.png")
+
+
 def main(folder, model, browser):
     with Server(folder, model) as server:
         context = browser.new_context(viewport={"width": 1400, "height": 820})
         lab = Lab(context, server, server.root / "sales")
         model.otherwise = demo_script.prepare(lab.folder)
         tab(lab, inline_and_sidebar(lab.open()))
+        routine(lab)
         notebook(browser.new_context(viewport={"width": 1400, "height": 820}), server, model)
 
 

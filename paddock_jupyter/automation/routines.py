@@ -125,7 +125,7 @@ class Routines:
                 message = commands.SendMessage(id=str(uuid4()), text=text, **fields)
                 sender = f"{_SENDERS[trigger]} · {routine.name}"
                 await self._send(chat_id, message, Commission(sender, origin, routine.name))
-        except PaddockError as error:
+        except (PaddockError, OSError) as error:
             await self.tables.note_problem(run, str(error))
             raise
         return chat_id

@@ -33,8 +33,8 @@ class Triggers:
             seconds: float = _LONGEST_SLEEP_SECONDS
             try:
                 seconds = await self.run_due()
-            except PaddockError as error:
-                _log.warning("No routine can be started: %s", error)
+            except Exception:
+                _log.exception("The routines that are due were not all started")
             with suppress(TimeoutError):
                 await asyncio.wait_for(changed.wait(), seconds)
 
@@ -43,7 +43,7 @@ class Triggers:
         tables, now = self._routines.tables, self._routines.clock()
         _log.debug("Looking for routines that are due")
         for row in await self._routines.ours(await tables.due(now)):
-            with suppress(PaddockError):  # it is in the routine's history
+            with suppress(PaddockError, OSError):  # it is in the routine's history
                 if await tables.advance(row, await self._next_run(row)):
                     await self._routines.run(row, "schedule")
         due = await tables.next_run_after(now)
@@ -78,7 +78,7 @@ class Triggers:
                 routine = row.definition
                 if (routine.enabled, routine.event, routine.project_id) != wanted:
                     continue
-                with suppress(PaddockError):  # it is in the routine's history
+                with suppress(PaddockError, OSError):  # it is in the routine's history
                     if row.id not in causes:
                         await self._routines.run(row, "event", news=as_data(what), causes=causes)
 

@@ -36,6 +36,7 @@ class Supervisor:
 
     async def admit(self, turn_id: str) -> bool:
         """Waits until the turn may begin. False if it should not, and raises if it may not."""
+        self._end_watch()
         if self._writer.state.is_unattended:
             ticket = self._slots.join(self._writer, turn_id)
             if not ticket.called.is_set():

@@ -11,7 +11,9 @@ from pathlib import Path
 from statistics import median
 from uuid import uuid4
 
+import automation
 import checkpoints
+from probing import HERE, LOADED_JAVASCRIPT, QUIET_MS, long_reply, new_context, timed_turn
 import in_notebooks
 import scale
 
@@ -20,10 +22,7 @@ from harness.lab import Lab
 from harness.scripts import Model, say
 from harness.server import Server, write_json
 
-HERE = Path(__file__).parent
 SHORT_REPLY = "word " * 20
-# So that one measurement's trailing work is not counted in the next.
-QUIET_MS = 400
 AT_SCALE = {
     "long-chat": scale.long_chat,
     "many-chats": scale.many_chats,
@@ -32,44 +31,10 @@ AT_SCALE = {
     "outline": in_notebooks.outline,
     "flood": in_notebooks.flood,
     "checkpoints": checkpoints.checkpoints,
+    "idle-routines": automation.idle_routines,
+    "children": automation.children,
+    "crowd": automation.crowded,
 }
-
-LOADED_JAVASCRIPT = """performance.getEntriesByType('resource')
-  .filter(resource => new URL(resource.name).pathname.endsWith('.js'))
-  .reduce((sum, resource) => sum + resource.decodedBodySize, 0)"""
-
-
-def long_reply(words=5000):
-    sentence = "The **mean** of `sales` grows in every quarter, while its *variance* stays low. "
-    code = "\n".join(f"q{n} = sales.resample('QE').mean() * {n}" for n in range(8))
-    section = (
-        f"\n\n## Quarter\n\n{sentence * 6}\n\n- one finding here\n- another finding there\n\n"
-        f"| quarter | mean |\n|---|---|\n| first | 12 |\n\n```python\n{code}\n```"
-    )
-    return section * round(words / len(section.split()))
-
-
-def timed_turn(panel, model, body, delay):
-    page, first, last = panel.page, f"first{uuid4().hex[:6]}", f"last{uuid4().hex[:6]}"
-    prompt = model.script(say(f"{first} {body}\n\n{last}", delay=delay))
-    panel.message.fill(prompt)
-    page.wait_for_timeout(QUIET_MS)
-    page.evaluate(
-        "watch => Object.assign(probe, {watch, longTasks: 0, socketBytes: 0})", [first, last]
-    )
-    page.keyboard.press("Enter")
-    time.sleep(QUIET_MS / 1000)  # Playwright's own work would compete with the first word
-    page.wait_for_function("word => probe.seen[word]", arg=last, polling=200, timeout=100_000)
-    page.wait_for_timeout(QUIET_MS)
-    probe, request = page.evaluate("probe"), model.requests_with(prompt)[0]
-    model_ms = (request.ended - request.began) * 1000
-    return {
-        "first_ms": probe["seen"][first] - probe["enter"],
-        "model_s": model_ms / 1000,
-        "on_screen": (probe["seen"][last] - probe["enter"]) / model_ms,
-        "long_tasks": probe["longTasks"] / model_ms * 100,
-        "socket": probe["socketBytes"] / len(body.encode()),
-    }
 
 
 def first_word(panel, model, folder, engine):
@@ -140,12 +105,6 @@ def unopened(browser, model, folder):
     print(f"  engine processes: {engines} (none)")
 
 
-def new_context(browser):
-    context = browser.new_context(viewport={"width": 1500, "height": 950})
-    context.add_init_script(path=HERE / "probe.js")
-    return context
-
-
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
@@ -170,7 +129,7 @@ def main():
                 scale.typing_while_streaming(panel, model, long_reply())
         for name, measure in AT_SCALE.items():
             if only in (None, name):
-                with Server(folder / name, model) as server, new_context(browser) as context:
+                with Server(folder / name, model, *automation.OPTIONS.get(name, [])) as server, new_context(browser) as context:
                     measure(server, context)
         if only in (None, "unopened"):
             unopened(browser, model, folder)

@@ -51,7 +51,7 @@ def test_files_come_by_paste_by_drop_and_from_labs_file_browser(lab, panel, mode
 
 def test_a_refused_file_names_the_limit_and_the_draft_stays(lab, panel):
     alert = panel.root.get_by_role("alert")
-    picker = panel.root.locator("input[type=file]")
+    picker = panel.root.locator("input[multiple]")
     panel.message.fill("my words")
     with (lab.folder / "large.bin").open("wb") as large:
         large.truncate(25 * 2**20 + 1)
