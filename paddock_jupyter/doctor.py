@@ -10,7 +10,6 @@ from typing import Literal, cast
 
 from jupyter_core.paths import jupyter_config_path, jupyter_path
 from jupyter_server.extension.config import ExtensionConfigManager
-from traitlets import TraitError
 from traitlets.config import Application, Config
 from traitlets.config.loader import KVArgParseConfigLoader
 
@@ -51,8 +50,8 @@ def doctor(options: list[str]) -> int:
 def _findings(options: list[str]) -> Iterator[Finding]:
     try:
         settings = _settings(options)
-    except (TraitError, SyntaxError, ValueError) as error:
-        yield Finding("FAULT", "Settings", f"{error} Correct that in Jupyter's configuration.")
+    except Exception as error:  # a configuration file is Python
+        yield Finding("FAULT", "Settings", f"{error!r}. Correct that in Jupyter's configuration.")
         return
     yield from _installation(settings.config)
     yield (storage := _storage(settings))

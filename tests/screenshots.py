@@ -95,7 +95,9 @@ def routine(lab):
     panel.button("Routines").click()
     panel.button("New routine").click()
     panel.root.get_by_label("Name").fill("Morning report")
-    panel.root.get_by_label("Prompt").fill("Rerun report.ipynb, and say what changed since yesterday.")
+    panel.root.get_by_label("Prompt").fill(
+        "Rerun report.ipynb, and say what changed since yesterday."
+    )
     panel.root.get_by_label("Schedule").fill("30 7 * * 1-5")
     panel.root.get_by_label("Time zone").fill("Europe/Berlin")
     panel.root.get_by_label("Enabled").check()

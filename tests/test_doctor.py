@@ -50,6 +50,8 @@ def test_faults_of_the_installation_and_the_engines_are_named_with_remedies(doct
     for cause in ("Panel: Its files are missing", "/no/claude", "Codex is not signed in"):
         assert cause in found
     assert "allowed_engines" in doctor("--PaddockApp.allowed_engines=eliza")
+    write(tmp_path, {".jupyter/jupyter_server_config.py": "c.PaddockApp.sweep = false"})
+    assert "Settings: NameError" in doctor()
 
 
 def test_faults_of_the_storage_are_named_with_remedies(doctor, tmp_path):

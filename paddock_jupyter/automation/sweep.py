@@ -62,15 +62,17 @@ class Sweep:
         self._busy: set[str] = set()
 
     def observe(self, state: ChatState, news: Sequence[events.Event]) -> None:
-        if state.project_id and "completed" in outcomes_in(news):
+        outcomes = outcomes_in(news)
+        is_owed = "completed" in outcomes or (outcomes and state.project_id in self._causes)
+        if state.project_id and is_owed:
             self._background.start("A sweep", self._keep_up(state.project_id, state))
 
     async def _keep_up(self, project_id: str, cause: ChatState) -> None:
         """A child's work is swept with that of the parent that waits for it."""
-        if cause.spawners and (await self._log.find(cause.spawners[-1])).status != "idle":
-            return
         self._causes[project_id] = cause
-        if project_id in self._busy:
+        parent = await self._log.find(cause.spawners[-1]) if cause.spawners else None
+        is_awaited = parent and parent.status != "idle" and parent.project_id == project_id
+        if is_awaited or project_id in self._busy:
             return
         self._busy.add(project_id)
         try:
@@ -97,8 +99,8 @@ class Sweep:
         if not activity:
             return
         try:
-            kept = await self._notes.look(project_id, NoteFiles.persons_overview)
-            parts = {"previous": "".join(before.drafts[-1:]), "kept": kept, "activity": activity}
+            kept, previous = await self._notes.look(project_id, NoteFiles.overview)
+            parts = {"previous": previous, "kept": kept, "activity": activity}
             text = "\n".join(
                 f"<{tag}>\n{tail_of(part, _ACTIVITY_CHARACTERS)}\n</{tag}>"
                 for tag, part in parts.items()
@@ -138,7 +140,7 @@ def _write(files: NoteFiles, draft: tuple[str, str] | None, began: int) -> None:
     state = files.state
     if draft and state.sweep:
         overview, entry = draft
-        persons, changelog = files.persons_overview(), files.read("CHANGELOG.md")
+        persons, changelog = files.overview().persons, files.read("CHANGELOG.md")
         heading = f"{datetime.fromtimestamp(began / 1000):%Y-%m-%d %H:%M}"
         files.write("CHANGELOG.md", note_texts.with_entry(changelog, heading, entry))
         files.write("OVERVIEW.md", note_texts.with_draft(persons, overview))

@@ -55,9 +55,8 @@ class Triggers:
         for event in news:
             if isinstance(event, events.Archived) and event.archived:
                 self._fire("chat_archived", chat, f"A chat was archived.\n{about}")
-            elif isinstance(event, events.TurnEnded) and event.outcome == "failed":
-                cause = event.failure.message if event.failure else ""
-                self._fire("turn_failed", chat, f"A turn failed. {cause}\n{about}")
+            elif isinstance(event, events.TurnEnded) and event.failure:
+                self._fire("turn_failed", chat, f"A turn failed. {event.failure.message}\n{about}")
 
     async def _next_run(self, row: RoutineRow) -> int | None:
         """A time zone can be gone after an upgrade."""

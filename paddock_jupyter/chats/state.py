@@ -21,6 +21,8 @@ class ChatState(Chat):
     """
 
     open_turns: list[str] = Field(default_factory=list)
+    # The calls in which it waits for other chats.
+    waits: list[str] = Field(default_factory=list)
     grants: list[str] = Field(default_factory=list)
     context_model: str | None = None
     last_user_turn: str | None = None
@@ -115,7 +117,10 @@ def _apply(state: ChatState, event: events.Event) -> None:
                 state.grants = [*state.grants, event.granted.key]
         case events.ToolBackgrounded():
             state.background = [*state.background, event.call_id]
+        case events.ToolCall(kind="wait"):
+            state.waits = [*state.waits, event.call_id]
         case events.ToolResult():
+            state.waits = [call for call in state.waits if call != event.call_id]
             state.background = [call for call in state.background if call != event.call_id]
         case events.ContextMeasured():
             _measure(state, event)
@@ -211,6 +216,7 @@ def _start_turn(state: ChatState, event: events.TurnStarted) -> None:
 def _end_turn(state: ChatState, event: events.TurnEnded) -> None:
     state.open_turns = [turn for turn in state.open_turns if turn != event.turn_id]
     state.updated_at, state.news_seq, state.last_outcome = event.at, event.seq, event.outcome
+    state.waits = []
     if event.outcome != "completed":
         state.held = [item.id for item in state.queue]
     if event.turn_id == state.last_user_turn:

@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Iterable
+from difflib import SequenceMatcher
+from typing import NamedTuple
 
 from paddock_jupyter.protocol.notes import NoteName
 
@@ -14,12 +16,32 @@ MARKS: dict[NoteName, str] = {
 _PARAGRAPH = re.compile(r"(?:[^\S\n]*\S.*\n?)+(?:[^\S\n]*\n)*")
 
 
-def persons_part(overview: str, drafts: Iterable[str]) -> str:
-    """All that stands above the mark, and each paragraph below it that is not a draft's."""
+class Overview(NamedTuple):
+    persons: str
+    sweeps: str
+
+
+def parts_of(overview: str, drafts: Iterable[str]) -> Overview:
+    """A person's is all above the mark, and each paragraph below it that the draft lacks there.
+
+    Such a paragraph takes its heading along, without which it could mean the opposite.
+    """
     above, _, below = overview.partition(MARKS["OVERVIEW.md"])
-    drafted = {_words(found) for draft in drafts for found in _PARAGRAPH.findall(draft)}
-    kept = "".join(found for found in _PARAGRAPH.findall(below) if _words(found) not in drafted)
-    return _joined(above, kept)
+    paragraphs = _PARAGRAPH.findall(below)
+    drafted = max((_shared(paragraphs, draft) for draft in drafts), key=len, default=set[int]())
+    kept, heading = "", ""
+    for index, paragraph in enumerate(paragraphs):
+        if paragraph.startswith("#"):
+            heading = paragraph.partition("\n")[0] + "\n\n" if index in drafted else ""
+        if index not in drafted:
+            kept, heading = kept + heading + paragraph, ""
+    return Overview(_joined(above, kept), "".join(paragraphs[i] for i in sorted(drafted)).strip())
+
+
+def _shared(paragraphs: list[str], draft: str) -> set[int]:
+    found, drafted = list(map(_words, paragraphs)), list(map(_words, _PARAGRAPH.findall(draft)))
+    blocks = SequenceMatcher(None, found, drafted, autojunk=False).get_matching_blocks()
+    return {block.a + offset for block in blocks for offset in range(block.size)}
 
 
 def with_draft(persons: str, draft: str) -> str:

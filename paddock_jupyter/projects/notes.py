@@ -44,13 +44,15 @@ class NoteFiles:
 
     def write(self, name: NoteName, text: str) -> None:
         file = self.path(name)
+        if file.parent == self.data and name in self.state.made_in_project:
+            self.state.made_in_project.remove(name)
         self.data.mkdir(mode=0o700, parents=True, exist_ok=True)
         part = file.with_name(f".{name}.paddock")
         part.write_text(note_texts.marked(name, text), encoding="utf-8", errors="replace")
         part.replace(file)
 
-    def persons_overview(self) -> str:
-        return note_texts.persons_part(self.read("OVERVIEW.md"), self.state.drafts)
+    def overview(self) -> note_texts.Overview:
+        return note_texts.parts_of(self.read("OVERVIEW.md"), self.state.drafts)
 
     def move(self, into_project: bool) -> None:
         """One whose name is taken in the project stays in the data folder."""
@@ -61,7 +63,8 @@ class NoteFiles:
             others = [made for made in self.state.made_in_project if made != name]
             self.state.made_in_project = others + [name] * (into_project and is_free)
             if self.path(name) != old and old.exists():
-                self.write(name, text)
+                there = note_texts.unmarked(self.read(name))
+                self.write(name, f"{there}\n\n{text}" if there else text)
                 old.unlink()
 
 

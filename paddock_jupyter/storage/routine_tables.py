@@ -126,7 +126,7 @@ class RoutineTables:
 
 
 def _is_going_on(connection: sqlite3.Connection, run: NewRun) -> bool:
-    """Whether the last run, or a chat that it spawned, is not idle."""
+    """Whether the last run, or a chat that it spawned, is at work, if only in the background."""
     last = connection.execute(
         """SELECT chat_id, at FROM routine_runs WHERE routine_id = ? AND chat_id IS NOT NULL
         ORDER BY id DESC LIMIT 1""",
@@ -134,11 +134,10 @@ def _is_going_on(connection: sqlite3.Connection, run: NewRun) -> bool:
     ).fetchone()
     if last is None:
         return False
-    statuses = connection.execute(
-        """SELECT json_extract(state, '$.status') FROM chats
+    chats = connection.execute(
+        """SELECT json_extract(state, '$.status') != 'idle'
+        OR json_array_length(state, '$.background') FROM chats
         WHERE id = :id OR json_extract(state, '$.origin.spawners[0]') = :id""",
         {"id": last[0]},
     ).fetchall()
-    return any(status != "idle" for (status,) in statuses) or (
-        not statuses and run.at - last[1] < _STARTING_MS
-    )
+    return any(is_busy for (is_busy,) in chats) if chats else run.at - last[1] < _STARTING_MS

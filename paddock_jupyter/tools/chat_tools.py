@@ -37,6 +37,8 @@ class ChatTools:
     allow_dont_ask: bool
     max_depth: int
     max_children: int
+    # Who waits now, and for which chats.
+    _waits: list[tuple[str, list[str]]] = field(default_factory=list)
     _spawning: asyncio.Lock = field(default_factory=asyncio.Lock)
 
     async def get(self, chat_id: str) -> ChatState:
@@ -102,14 +104,18 @@ class ChatTools:
         ids = call.chat_ids
         if caller.chat:
             ids = ids or [c.id for c in await self.log.spawned_by(caller.chat.id) if not c.archived]
-            if {caller.chat.id, *caller.chat.spawners} & set(ids):
-                raise BadInputError("A chat cannot wait for itself, or for one that it came from.")
+            if {caller.chat.id, *caller.chat.spawners} & self._with_awaited(ids):
+                raise BadInputError("A chat cannot wait for itself, or for one that waits for it.")
         if not ids:
             raise BadInputError("There is no chat to wait for.")
         for chat_id in ids:
             await self.get(chat_id)
-        with suppress(TimeoutError):
-            await asyncio.wait_for(self._until_idle(ids), call.seconds)
+        self._waits.append(wait := (caller.chat.id if caller.chat else "", ids))
+        try:
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self._until_idle(ids), call.seconds)
+        finally:
+            self._waits.remove(wait)
         return "\n\n".join([await self._report(one, TEXT_CHARACTERS // len(ids)) for one in ids])
 
     async def archive(self, call: manual.ChatArchive, _caller: Caller) -> str:
@@ -117,6 +123,12 @@ class ChatTools:
         return _line(
             await self.housekeeping.change(call.chat_id, commands.ChangeChat(archived=True))
         )
+
+    def _with_awaited(self, ids: list[str]) -> set[str]:
+        found = set(ids)
+        while more := {one for by, some in self._waits if by in found for one in some} - found:
+            found |= more
+        return found
 
     async def _until_idle(self, ids: list[str]) -> None:
         changed = asyncio.Event()

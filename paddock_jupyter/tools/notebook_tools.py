@@ -38,6 +38,7 @@ class NotebookTools:
         self._bench = bench
         self._tables = tables
         self._marks = marks
+        self._lost_tabs: dict[Path, int] = {}
         # By a call's tool and arguments, the sources that its approval showed.
         self._shown: dict[str, dict[str, str]] = {}
 
@@ -49,6 +50,8 @@ class NotebookTools:
         except (NotebookError, BadInputError):
             # It can only fail, and the agent should hear why without the user being asked.
             return replace(action, harmless=True)
+        # From here, since the checkpoint that follows may be what finds a tab silent.
+        self._lost_tabs.setdefault(place.file, self._bench.documents.at(place).lost_tabs)
         warning = _REPEATS_EFFECTS if isinstance(call, manual.NotebookCheck) else ""
         uses_kernel = isinstance(call, manual.KernelVariables)
         return replace(action, target=str(place.file), warning=warning, uses_kernel=uses_kernel)
@@ -73,7 +76,7 @@ class NotebookTools:
         approved = self._shown.pop(_key(tool, arguments), None)
         call = _parse(tool, arguments)
         document = self._bench.documents.at(await self._place(call, folder))
-        lost_tabs = document.lost_tabs
+        lost_tabs = self._lost_tabs.pop(document.place.file, document.lost_tabs)
         work = self._carry_out(call, document, approved)
         # An edit is finished or not begun, whenever Stop comes.
         reply = await (asyncio.shield(work) if call.tool[1] == "edit" else work)

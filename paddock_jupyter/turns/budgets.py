@@ -1,5 +1,7 @@
 """What may be spent: in a day, by a chat with its children, and in one turn."""
 
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime, time
 
@@ -9,6 +11,8 @@ from paddock_jupyter.engines.seam import Aside
 from paddock_jupyter.protocol.base import TurnLimits
 from paddock_jupyter.protocol.errors import LimitError
 from paddock_jupyter.storage.spending_table import SpendingTable, Total
+
+Release = Callable[[], Awaitable[None]]
 
 
 @dataclass(frozen=True)
@@ -26,6 +30,8 @@ class Budgets:
     def __init__(self, table: SpendingTable, settings: BudgetSettings) -> None:
         self._table = table
         self._settings = settings
+        # By payer, what lets each of its paused chats go on.
+        self._paused: list[tuple[str, Release]] = []
 
     async def check_today(self) -> None:
         cost_cap, token_cap = self._settings.daily_cost_usd, self._settings.daily_tokens
@@ -54,6 +60,18 @@ class Budgets:
 
     async def renew(self, chat: ChatState) -> None:
         await self._table.renew(now_ms(), chat.payer_id)
+        for payer_id, release in list(self._paused):
+            if payer_id == chat.payer_id:
+                await release()
+
+    @contextmanager
+    def pausing(self, chat: ChatState, release: Release) -> Iterator[None]:
+        """One Continue serves a whole family."""
+        self._paused.append(entry := (chat.payer_id, release))
+        try:
+            yield
+        finally:
+            self._paused.remove(entry)
 
     async def count_sweep(self, cause: ChatState, aside: Aside) -> None:
         spent = Total(aside.tokens, aside.cost_usd)

@@ -71,7 +71,14 @@ class Gate:
             if not reason:
                 return True
             pause = RequestOpened(request_id=str(uuid4()), kind="budget", call_id="", reason=reason)
-            if is_allowed := (await self._wait_for(pause)).allowed:
+
+            async def release() -> None:
+                if self.is_waiting(pause.request_id):
+                    await self.answer(pause.request_id, AnswerRequest(decision="allow"))
+
+            with self._budgets.pausing(self._writer.state, release):
+                is_allowed = (await self._wait_for(pause)).allowed
+            if is_allowed and await self._budgets.why_paused(self._writer.state):
                 await self._budgets.renew(self._writer.state)
             return is_allowed
 

@@ -71,7 +71,7 @@ class Pool:
 
     @property
     def is_working(self) -> bool:
-        return any(runner.state.status == "running" for runner in self.runners())
+        return any(runner.is_working for runner in self.runners())
 
     @asynccontextmanager
     async def runner(self, chat_id: str, *, ask_holder: bool = True) -> AsyncIterator[Runner]:

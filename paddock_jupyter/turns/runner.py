@@ -80,6 +80,12 @@ class Runner:
         return self._link is not None and not self._link.failed
 
     @property
+    def is_working(self) -> bool:
+        """Waiting is no work, also where it is for chats that may be waiting for the user."""
+        is_waiting = self.state.waits or self._supervisor.is_in_line
+        return self.state.status == "running" and not is_waiting
+
+    @property
     def is_busy(self) -> bool:
         return self.state.status != "idle" or bool(self.state.background or self._tasks)
 

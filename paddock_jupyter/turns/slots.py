@@ -16,9 +16,10 @@ class Ticket:
 
 
 class Slots:
-    """Each depth of spawning has its own, so a parent never holds one that its children need.
+    """Each depth of spawning has its own.
 
-    A turn that waits for the user holds up only its siblings.
+    A turn that waits for other chats holds none, and one that waits for the user holds up only
+    its siblings.
     """
 
     def __init__(self, size: int) -> None:
@@ -54,4 +55,5 @@ def _ahead_of(ticket: Ticket, admitted: list[Ticket]) -> int:
         if other.status == "running"
         else bool(spawners) and other.spawners == spawners
         for other in (one.writer.state for one in admitted)
+        if not other.waits
     )

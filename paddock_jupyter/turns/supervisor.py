@@ -24,6 +24,7 @@ class Supervisor:
     def __init__(
         self, writer: ChatWriter, gate: Gate, budgets: Budgets, slots: Slots, options: ServerOptions
     ) -> None:
+        self.is_in_line = False
         self._writer = writer
         self._gate = gate
         self._budgets = budgets
@@ -41,13 +42,20 @@ class Supervisor:
             ticket = self._slots.join(self._writer, turn_id)
             if not ticket.called.is_set():
                 await self._writer.append(events.Marker(kind="waits_its_turn"))
+                self.is_in_line = True
                 await ticket.called.wait()
+                self.is_in_line = False
         locks.check(self._writer.state, self._options, None)
         await self._budgets.check_today()
         return await self._gate.within_budget(turn_id)
 
     def watch(self, overrun: Overrun) -> None:
-        """As a turn begins. `overrun` is called at most once."""
+        """As a turn begins. `overrun` is called at most once.
+
+        An unattended turn's background work, and the turns that it leads to, share its limits.
+        """
+        if self._watch and not self._watch.done() and self._writer.state.is_unattended:
+            return
         self._end_watch()
         self._output_bytes, self._calls = 0, {}
         limits = self._budgets.limits_of(self._writer.state)
@@ -62,6 +70,8 @@ class Supervisor:
                 self._count(text)
             case events.ToolCall(call_id=call_id, kind=kind):
                 self._calls[call_id] = kind == "wait"
+            case events.ToolBackgrounded(call_id=call_id):
+                self._calls.pop(call_id, None)
             case events.ToolResult(call_id=call_id, output=output):
                 self._calls.pop(call_id, None)
                 self._count(output)
@@ -76,13 +86,14 @@ class Supervisor:
     def _end_watch(self) -> None:
         if self._watch:
             self._watch.cancel()
+            self._watch = None
 
     async def _keep_watch(self, limits: TurnLimits, overrun: Overrun) -> None:
         worked, then = 0.0, time.monotonic()
         while True:
             await asyncio.sleep(_TICK_SECONDS)
             state, now = self._writer.state, time.monotonic()
-            if not state.open_turns:
+            if not (state.open_turns or (state.background and state.is_unattended)):
                 return None
             only_waits = self._calls and all(self._calls.values())
             if state.status != "waiting" and not only_waits:

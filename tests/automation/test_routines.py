@@ -123,3 +123,12 @@ def test_a_turn_past_a_limit_ends_with_its_processes_and_names_the_limit(server,
     chat = routine.run()
     assert "output, 1,000 bytes" in of_type(chat.settle(), "turn_ended")[0]["failure"]["message"]
     assert outcomes(chat.ask(model.script(say("word " * 300, delay=0.002)))) == ["completed"]
+
+
+def test_a_runs_background_command_holds_back_the_next_run_and_ends_at_the_limit(server, model):
+    script = model.script(run("echo $$ > pid; exec sleep 300", run_in_background=True))
+    routine = Routine(server, script, dont_ask=True, limit_seconds=8)
+    routine.run().settle()
+    command = process_in(routine.folder / "pid")
+    assert server.http.post(f"{routine.path}/run").status_code == 409
+    until(lambda: not is_alive(command))

@@ -60,14 +60,10 @@ def test_the_sweep_writes_the_notes_keeps_a_persons_words_and_new_chats_start_fr
     pause.set()
     until(lambda: project.state()["problem"])
     overview, changelog = project.texts()
-    assert note_texts.unmarked(overview).split() == [
-        "Ask",
-        "finance.",
-        "##",
-        "Results",
-        "South",
-        "leads.",
-    ]
+    assert (
+        " ".join(note_texts.unmarked(overview).split())
+        == "## Results Ask finance. ## Results South leads."
+    )
     assert 0 < changelog.index("- second") < changelog.index("- first")
 
     fresh = Chat(server, project_id=project.id, engine=engine)
@@ -109,10 +105,26 @@ def test_it_sweeps_at_most_once_in_its_interval_and_not_where_it_is_off(start_se
 
 
 def test_a_persons_paragraphs_stay_however_the_file_was_saved():
-    drafted = "## Data\n\n- a.csv\n- b.csv\n\nA long line."
-    own = "```\nx = 1\n\n\n  y\n```"
-    below = f"## Data  \n\n- a.csv, mine\n- b.csv\n \nA long\nline.\n\n{own}"
-    text = note_texts.with_draft("## Data", below)
-    assert (
-        note_texts.persons_part(text, [drafted]) == f"## Data\n\n- a.csv, mine\n- b.csv\n \n{own}"
-    )
+    drafted = "## Data\n\nNone.\n\nA long line.\n\nWrong.\n\n## Dead ends"
+    own = "Ridge.\n\n## Risks\n\nNone.\n\n```\nx = 1\n\n\n  y\n```"
+    below = f"## Data  \n\nNone.\n \nA long\nline.\n\n## Dead ends\n\n{own}"
+    persons, sweeps = note_texts.parts_of(note_texts.with_draft("Mine.", below), ["Old.", drafted])
+    assert persons == f"Mine.\n\n## Dead ends\n\n{own}"
+    assert ("A long" in sweeps, "Wrong" in sweeps) == (True, False)
+
+
+def test_notes_that_went_to_the_data_folder_meanwhile_are_not_overwritten(server):
+    project = Project(server)
+
+    def add(text):
+        project.change(edit={"name": "OVERVIEW.md", "based_on": project.texts()[0], "text": text})
+
+    project.change(keep_in_project=True)
+    add("First.")
+    ours = (project.folder / "OVERVIEW.md").read_bytes()
+    write(project.folder, {"OVERVIEW.md": "Another branch's."})
+    add("Second.")
+    write(project.folder, {"OVERVIEW.md": ours})
+    project.change(keep_in_project=False)
+    assert "Second." in project.texts()[0]
+    assert (project.folder / "OVERVIEW.md").read_bytes() == ours

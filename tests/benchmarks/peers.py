@@ -42,7 +42,9 @@ class Jai(Plain):
 
     def configure(self, server):
         server.env["PATH"] = f"{self.folder}/acp/node_modules/.bin:{server.env['PATH']}"
-        write_json(server.home / ".claude/settings.json", {"permissions": {"defaultMode": "default"}})
+        write_json(
+            server.home / ".claude/settings.json", {"permissions": {"defaultMode": "default"}}
+        )
         persona = "jupyter-ai-personas::jupyter_ai_acp_client::ClaudeAcpPersona"
         server.options += [
             f"--MCPExtensionApp.mcp_port={free_port()}",
@@ -50,7 +52,9 @@ class Jai(Plain):
         ]
 
     def open_chat(self, lab):
-        file = lab.page.evaluate("jupyterapp.commands.execute('jupyterlab-chat:create', {name: 'a'})")
+        file = lab.page.evaluate(
+            "jupyterapp.commands.execute('jupyterlab-chat:create', {name: 'a'})"
+        )
         lab.command("jupyterlab-chat:open", filepath=file, inSidePanel=True)
 
 
@@ -89,7 +93,9 @@ class Nbi(Plain):
 def measure(product, model, browser, *, with_long_reply):
     """On a fresh server."""
     with tempfile.TemporaryDirectory() as name, new_context(browser) as context:
-        server = Server(Path(name), model, python=product.venv / "bin/python", titles=True, sweep=True)
+        server = Server(
+            Path(name), model, python=product.venv / "bin/python", titles=True, sweep=True
+        )
         product.configure(server)
         began = time.perf_counter()
         with server:
@@ -97,7 +103,9 @@ def measure(product, model, browser, *, with_long_reply):
             lab = Lab(context, server).open()
             lab.page.wait_for_timeout(SETTLE_MS)
             found["JavaScript, MB"] = lab.page.evaluate(LOADED_JAVASCRIPT) / 1e6
-            found["server's memory, MB"] = psutil.Process(server.process.pid).memory_info().rss / 1e6
+            found["server's memory, MB"] = (
+                psutil.Process(server.process.pid).memory_info().rss / 1e6
+            )
             if type(product) is not Plain:
                 found |= chat(product, lab, with_long_reply)
         return found
@@ -123,7 +131,10 @@ def chat(product, lab, with_long_reply):
     if with_long_reply:
         times = turn(long_reply(), 0.002)
         found["long reply / the model's time"] = times["on_screen"]
-        found["long tasks, s"], found["socket bytes / the text"] = times["long_tasks_s"], times["socket"]
+        found["long tasks, s"], found["socket bytes / the text"] = (
+            times["long_tasks_s"],
+            times["socket"],
+        )
     return found
 
 

@@ -9,14 +9,13 @@ import tempfile
 import time
 from pathlib import Path
 from statistics import median
-from uuid import uuid4
 
-import automation
 import checkpoints
-from probing import HERE, LOADED_JAVASCRIPT, QUIET_MS, long_reply, new_context, timed_turn
 import in_notebooks
 import scale
+from probing import HERE, LOADED_JAVASCRIPT, QUIET_MS, long_reply, new_context, timed_turn
 
+import automation
 from harness.chromium import chromium
 from harness.lab import Lab
 from harness.scripts import Model, say
@@ -129,7 +128,10 @@ def main():
                 scale.typing_while_streaming(panel, model, long_reply())
         for name, measure in AT_SCALE.items():
             if only in (None, name):
-                with Server(folder / name, model, *automation.OPTIONS.get(name, [])) as server, new_context(browser) as context:
+                with (
+                    Server(folder / name, model, *automation.OPTIONS.get(name, [])) as server,
+                    new_context(browser) as context,
+                ):
                     measure(server, context)
         if only in (None, "unopened"):
             unopened(browser, model, folder)

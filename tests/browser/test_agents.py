@@ -3,6 +3,7 @@
 import re
 import sys
 
+import pytest
 from playwright.sync_api import expect
 
 from harness import mcp_server
@@ -12,6 +13,7 @@ from harness.notebooks import PLOT, end_sessions, results_of, run_cells, saved_c
 from harness.scripts import say
 
 
+@pytest.mark.journey
 def test_an_agents_chat_goes_to_codex_and_back_and_takes_dictation(server, model, lab, panel):
     lab.write_notebook(PLOT)
     panel.pick("Agent", "New agent")

@@ -1,5 +1,6 @@
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from harness.folders import git, repository, state_of, write
@@ -13,6 +14,7 @@ def work_of(folder):
     return {path: state for path, state in state_of(folder).items() if ".git" not in path}
 
 
+@pytest.mark.journey
 def test_a_guided_turn_is_planned_read_commented_on_and_rewound(context, agent, model):
     agent.write("mine = 1", "print('old')")
     repository(agent.folder, {"clean.py": "rate = 1\n"})

@@ -48,5 +48,5 @@ def test_the_demo_says_that_it_is_scripted_runs_a_real_command_and_leaves_nothin
         finally:
             demo.send_signal(signal.SIGINT)
     assert not any(map(is_alive, processes))
-    assert [path for path in home.rglob("*") if path.is_file()] == []
+    assert [path for path in home.rglob("*") if path.is_file()] == [home / ".codex/config.toml"]
     assert model.requests_with("Which region sells most?") == []

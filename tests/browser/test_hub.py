@@ -35,6 +35,7 @@ def log_in(context, hub_url, user):
     page.close()
 
 
+@pytest.mark.journey
 def test_everything_works_on_a_named_server_with_cookies_only(tmp_path, model, context):
     with Hub(tmp_path, model) as hub, impatient_proxy(hub.port, idle_seconds=8) as port:
         server = hub.start("a@b", "lab1")

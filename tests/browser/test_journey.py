@@ -12,6 +12,7 @@ def words(first, last):
 
 
 @pytest.mark.parametrize("host", ["sidebar", "inline"])
+@pytest.mark.journey
 def test_a_chat_lasts_through_a_reload_a_stop_and_a_restart(host, context, start_server, model):
     server = start_server(base_url="/user/a@b/")
     lab = Lab(context, server).open()

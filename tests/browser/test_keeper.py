@@ -5,6 +5,7 @@ import sqlite3
 from contextlib import closing
 
 import httpx
+import pytest
 from playwright.sync_api import expect
 
 from harness.chat import Chat
@@ -18,6 +19,7 @@ from harness.waiting import until
 DRAFT = "<overview>## Results\n\nRevenue is 42.</overview><changelog>- Reran it.</changelog>"
 
 
+@pytest.mark.journey
 def test_a_scheduled_run_with_children_is_swept_and_found_later(start_server, model, context):
     options = ("--PaddockApp.self_management=True", "--PaddockApp.chat_input_tokens=50000")
     server = start_server(*options, sweep=True)

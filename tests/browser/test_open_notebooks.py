@@ -27,6 +27,7 @@ from harness.scripts import call, run, say
 from harness.waiting import until
 
 
+@pytest.mark.journey
 def test_an_analysis_goes_on_when_the_browser_closes_in_mid_cell(new_context, agent, server, model):
     agent.write("mine = 1", "", "")
     context = new_context()
@@ -135,6 +136,11 @@ def test_a_command_changes_the_file_of_an_open_notebook(state, context, agent):
     waiting = f"{waits_for('go')}\nprint('ran')"
     agent.write(waiting, "old")
     notebook = OpenNotebook(context, agent)
+    # After the checkpoint, which would save it.
+    agent.begin(
+        run(f"touch begun; until [ -e ready ]; do sleep 0.05; done; sed -i s/old/new/ {NAME}")
+    )
+    until((agent.folder / "begun").exists)
     if state == "unsaved":
         notebook.type(0, " # mine")
         waiting += " # mine"
@@ -142,7 +148,8 @@ def test_a_command_changes_the_file_of_an_open_notebook(state, context, agent):
         notebook.lab.run_cell(0)
         notebook.lab.wait_for_kernel("busy")
         notebook.save()
-    agent.succeeds(run(f"sed -i s/old/new/ {NAME}"))
+    (agent.folder / "ready").touch()
+    agent.finish()
     if state != "clean":
         expect(notebook.toasts.filter(has_text="changed on disk")).to_contain_text(state)
         assert (notebook.sources(), saved_sources(agent.file)[1]) == ([waiting, "old"], "new")
@@ -157,13 +164,17 @@ def test_a_command_changes_the_file_of_an_open_notebook(state, context, agent):
 def test_the_engines_own_edit_of_the_cell_that_the_user_edits_loses_neither(context, agent):
     agent.write("old")
     notebook = OpenNotebook(context, agent)
-    notebook.type(0, " mine")
     path = str(agent.file)
-    agent.succeeds(
+    agent.begin(
+        run("touch begun; until [ -e ready ]; do sleep 0.05; done"),
         call("Read", file_path=path),
         call("NotebookEdit", notebook_path=path, cell_id="c0", new_source="theirs"),
         tool("cell_insert", source="last"),
     )
+    until((agent.folder / "begun").exists)
+    notebook.type(0, " mine")
+    (agent.folder / "ready").touch()
+    agent.finish()
     notebook.shows("old mine", "theirs", "last")
     expect(notebook.toasts.filter(has_text="twice")).to_be_visible()
     assert saved_sources(agent.file) == ["old mine", "theirs", "last"]

@@ -140,13 +140,13 @@ class Tour:
 
     def keep_order(self):
         panel, hands, name = self.panel, self.hands, self.name
-        restored = f"{name} (before revert)"
+        restored, kept = f"{name} (before revert)", f"Kept {new_id()[:6]}"
         self.show_list()
         self.from_row(f"{restored} (fork)", "Rename")
-        self.page.keyboard.type("Keeper\n")
-        expect(panel.row("Keeper")).to_have_attribute("aria-level", "4")
+        self.page.keyboard.type(f"{kept}\n")
+        expect(panel.row(kept)).to_have_attribute("aria-level", "4")
         hands.fold(panel.row(restored))
-        expect(panel.row("Keeper")).to_be_hidden()
+        expect(panel.row(kept)).to_be_hidden()
         hands.fold(panel.row(restored))
         hands.reach_row(panel.row(restored))
         hands.use(panel.row(restored).get_by_role("button", name="Star"))
@@ -156,13 +156,13 @@ class Tour:
 
         self.from_row(restored, "Delete")
         self.confirm("Delete")
-        expect(panel.row("Keeper")).to_have_attribute("aria-level", "2")
-        self.from_row("Keeper", "Archive")
-        expect(panel.row("Keeper")).to_be_hidden()
+        expect(panel.row(kept)).to_have_attribute("aria-level", "2")
+        self.from_row(kept, "Archive")
+        expect(panel.row(kept)).to_be_hidden()
         search = panel.chats.get_by_role("searchbox")
         hands.reach(search)
         search.fill(name.upper())
-        self.from_row("Keeper", "Unarchive")
+        self.from_row(kept, "Unarchive")
         expect(panel.row("Archived")).to_be_hidden()
         hands.use_row(panel.row(name))
         self.expect_open(name)
@@ -170,8 +170,8 @@ class Tour:
         self.from_row(name, "Fork")
         self.expect_open(f"{name} (fork)")
         self.show_list()
-        hands.use(panel.chats.get_by_role("button", name=f"Keeper {name}").first)
-        self.expect_open("Keeper")
+        hands.use(panel.chats.get_by_role("button", name=f"{kept} {name}").first)
+        self.expect_open(kept)
         expect(panel.said(name)).to_be_focused()
 
     def use_the_menu(self):

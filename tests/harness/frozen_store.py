@@ -89,16 +89,16 @@ def replies(server):
 
 
 def anonymous(member):
-    return member.replace(uid=0, gid=0, uname="", gname="")
+    return member.replace(uid=0, gid=0, uname="", gname="", deep=False)
 
 
 def main():
     WRITTEN_IN.mkdir()
-    with Model() as model:
-        with Server(WRITTEN_IN, model, "--PaddockApp.self_management=True", sweep=True) as server:
-            chat = fill(server)
-            server.restart()
-            expected = {"chat": chat.id, "replies": replies(server)}
+    option = "--PaddockApp.self_management=True"
+    with Model() as model, Server(WRITTEN_IN, model, option, sweep=True) as server:
+        chat = fill(server)
+        server.restart()
+        expected = {"chat": chat.id, "replies": replies(server)}
     logs = [log for path, log in expected["replies"].items() if path.endswith("events")]
     kinds = {kind.model_fields["type"].default for kind in get_args(get_args(events.Event)[0])}
     assert kinds == {event["type"] for log in logs for event in log}

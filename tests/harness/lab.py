@@ -39,6 +39,8 @@ class Lab:
     def reload(self):
         self.page.reload()
         self.wait_until_loaded()
+        # Lab may not have stored where its file browser was.
+        self.command("filebrowser:go-to-path", path=self.path)
 
     def dismiss_dialogs(self):
         """From now on. Lab complains in its own time of a server that was away."""

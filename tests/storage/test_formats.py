@@ -38,6 +38,7 @@ def test_this_format_has_a_store():
 
 
 @pytest.mark.parametrize("store", sorted(STORES.glob("*.tar.xz")), ids=lambda store: store.name)
+@pytest.mark.journey
 def test_a_store_opens_whole_and_its_chat_goes_on(store, start_server, tmp_path):
     expected, server = unpack(store, tmp_path), start_server()
     assert as_known_to(expected["replies"], replies(server)) == expected["replies"]

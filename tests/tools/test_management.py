@@ -8,7 +8,7 @@ from mcp.client.streamable_http import streamable_http_client
 
 from harness.chat import Chat, of_type, outcomes, statuses
 from harness.notebooks import Agent
-from harness.routines import children_of, manage
+from harness.routines import Routine, children_of, manage
 from harness.scripts import run, say
 from harness.waiting import until
 
@@ -22,6 +22,7 @@ def test_the_tools_are_absent_until_enabled(server, chat, model):
 
 
 @pytest.mark.parametrize("engine", ["claude", "codex"])
+@pytest.mark.journey
 def test_a_keeper_spawns_waits_for_and_directs_its_children(start_server, model, engine):
     server = start_server(
         *ON, "--PaddockApp.max_children=3", "--PaddockApp.max_unattended_engines=2"
@@ -118,3 +119,29 @@ async def test_an_outside_client_gets_the_tools_under_jupyters_login(start_serve
         Chat(server, json.loads(await use("routine_run", routine_id=routine_id))["id"]).settle()
         await use("routine_delete", routine_id=routine_id)
         assert await use("routines_list") == "None."
+
+
+def test_a_chat_that_waits_holds_no_slot_and_one_continue_serves_a_family(start_server, model):
+    limits = ("--PaddockApp.max_unattended_engines=1", "--PaddockApp.chat_input_tokens=50000")
+    server = start_server(*ON, *limits)
+    first, pause = Routine(server, model.script(run("true"))), model.pause()
+    awaited = first.run()
+    awaited.request()
+    waiting = manage("chats_wait", chat_ids=[awaited.id])
+    waiter = Routine(server, model.script(waiting), project_id=first.project_id).run()
+    until(lambda: of_type(waiter.events(), "tool_call"))
+    assert outcomes(Routine(server).run().settle()) == ["completed"]
+    awaited.stop()
+    assert outcomes(waiter.settle()) == ["completed"]
+
+    keeper = server.chat()
+    job = model.script(say("Costly.", pause, input_tokens=60_000))
+    keeper.ask(model.script(manage("chat_spawn", text=job)))
+    pause.set()
+    (child,) = children_of(keeper)
+    child.settle()
+    for chat in (keeper, child):
+        chat.send("more")
+        assert chat.request()["kind"] == "budget"
+    keeper.answer("allow")
+    assert outcomes(child.settle()) == ["completed"] * 2

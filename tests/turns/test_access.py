@@ -1,5 +1,7 @@
 """Plan and Guided, with the real engine."""
 
+import pytest
+
 from harness.chat import of_type, statuses
 from harness.folders import state_of, write
 from harness.notebooks import Agent, run_cells, tool
@@ -15,6 +17,7 @@ def put(agent, name):
     return call("Write", file_path=str(agent.folder / name), content="x")
 
 
+@pytest.mark.journey
 def test_plan_holds_against_allow_rules_sub_agents_skills_resumes_and_forks(start_server, model):
     server = start_server()
     everything = ["Bash", "Write", "Edit", "Skill", "mcp__paddock"]

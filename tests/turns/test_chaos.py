@@ -130,6 +130,7 @@ def check_chat(user, chat):
 
 
 @pytest.mark.timeout(0)
+@pytest.mark.journey
 def test_nothing_is_lost_repeated_or_left_running(start_server, pytestconfig):
     server, kills = start_server(), Counter()
     chance = random.Random(pytestconfig.getoption("fault_seed"))
