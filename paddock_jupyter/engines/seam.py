@@ -58,12 +58,13 @@ class Picture:
 
 @dataclass(frozen=True)
 class ToolReply:
-    """The model gets the text and the pictures. `diff` is for the transcript."""
+    """The model gets the text and the pictures. `diff` and `summary` are for the transcript."""
 
     text: str
     pictures: tuple[Picture, ...] = ()
     failed: bool = False
     diff: list[str] = field(default_factory=list)
+    summary: str | None = None
 
 
 @dataclass(frozen=True)

@@ -54,6 +54,8 @@ def own_action(spec: ToolSpec, call_id: str, arguments: Mapping[str, Any]) -> Ac
 
 def own_result(call_id: str, reply: ToolReply) -> PicturedResult:
     result = plain_result(call_id, "failed" if reply.failed else "succeeded", reply.text)
+    if reply.summary is not None:
+        result.summary = reply.summary
     if reply.diff:
         result.diff, result.summary = diffs.cut(reply.diff), diffs.summary(reply.diff)
     return PicturedResult(result, reply.pictures)

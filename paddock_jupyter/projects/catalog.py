@@ -32,6 +32,7 @@ class Projects:
     ) -> None:
         self._table = table
         self._root = root
+        self._here: set[str] = set()
         self._scratch = scratch
         self._find_agent_settings = find_agent_settings
 
@@ -41,6 +42,12 @@ class Projects:
     async def find(self, project_id: str) -> Project | None:
         row = await self._table.by_id(project_id)
         return self._project(row) if row and self._is_ours(row) else None
+
+    async def is_here(self, project_id: str) -> bool:
+        """Whether it is under this server's root, which never changes."""
+        if project_id not in self._here and await self.find(project_id):
+            self._here.add(project_id)
+        return project_id in self._here
 
     async def open(self, path: str, trusted: bool | None) -> Project:
         folder = await asyncio.to_thread(self._resolve, path)

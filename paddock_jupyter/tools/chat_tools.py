@@ -43,7 +43,7 @@ class ChatTools:
 
     async def get(self, chat_id: str) -> ChatState:
         chat = await self.log.get(chat_id)
-        if chat.project_id and await self.projects.find(chat.project_id) is None:
+        if chat.project_id and not await self.projects.is_here(chat.project_id):
             raise NotFoundError("That chat's project is outside this server's root.")
         return chat
 

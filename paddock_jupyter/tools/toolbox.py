@@ -53,7 +53,9 @@ class ChatToolbox:
             if tool in manual.TOOLS:
                 return await self._notebooks.call(tool, arguments, folder)
             if self._management and tool in management_manual.TOOLS:
-                return ToolReply(await self._management.call(tool, arguments, self._chat()))
+                text = await self._management.call(tool, arguments, self._chat())
+                # Its first line is JSON, which is no summary.
+                return ToolReply(text, summary="")
             return planning.APPROVED
         except (PaddockError, OSError) as error:
             return ToolReply(str(error), failed=True)

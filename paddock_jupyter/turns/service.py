@@ -12,7 +12,12 @@ from paddock_jupyter.engines.seam import EngineError
 from paddock_jupyter.projects.catalog import Projects
 from paddock_jupyter.protocol import commands, events
 from paddock_jupyter.protocol.base import Publishing
-from paddock_jupyter.protocol.errors import ConflictError, NotFoundError, TooLargeError
+from paddock_jupyter.protocol.errors import (
+    ConflictError,
+    NotFoundError,
+    PaddockError,
+    TooLargeError,
+)
 from paddock_jupyter.protocol.resources import Project, QueuedMessage, ServerOptions, SlashCommand
 from paddock_jupyter.turns import beginnings, boundaries, rules
 from paddock_jupyter.turns.beginnings import Commission
@@ -64,11 +69,15 @@ class Turns:
             created = await beginnings.created(message, by, self._agents, self._options)
         elif message.project_id not in (None, known.project_id):
             raise ConflictError("project_id: this chat belongs elsewhere, and stays there.")
-        elif await self._log.has_message(chat_id, message.id):
-            return known
-        locks.check(message, self._options, (created or known).engine)
         planned = fold(known, *([created] if created else rules.setting_changes(known, message)))
-        await self._check_runnable(planned)
+        try:
+            locks.check(message, self._options, planned.engine)
+            await self._check_runnable(planned)
+        except PaddockError:
+            # A retry of what was accepted is no new message.
+            if await self._log.has_message(chat_id, message.id):
+                return known
+            raise
         async with self._pool.runner(chat_id) as runner:
             # A message that follows a Stop starts a turn. It does not join the held queue.
             await runner.after_stop()

@@ -33,6 +33,7 @@ export function Panel() {
   const drawerOpen = useView((state) => state.drawerOpen);
   const isDeleted = useServer((state) => chatId in state.deleted);
   const sheet = useView((state) => state.sheet);
+  const isAboutOtherThings = sheet !== null && sheet.kind !== "review" && sheet.kind !== "changes";
   const hasErrand = useView((state) => state.errand !== null);
   const conversation = useRef<HTMLDivElement>(null);
 
@@ -77,7 +78,9 @@ export function Panel() {
             <TrustNotice />
             {!drawerOpen && <ErrorNotice />}
           </div>
-          <Composer status={<Meter />} />
+          <div hidden={isAboutOtherThings}>
+            <Composer status={<Meter />} />
+          </div>
         </div>
         <DropZone target={conversation} />
       </div>

@@ -35,7 +35,7 @@ export const mount: Mount = (element, options) => {
     askAboutFocus(text) {
       const focus = options.host.focus?.() ?? null;
       const errand = text && focus ? { text, focus } : null;
-      view.setState({ focus, errand, isFocusDismissed: false, drawerOpen: false });
+      view.setState({ focus, errand, isFocusDismissed: false, drawerOpen: false, sheet: null });
       requestFocus(view);
     },
     startChat: () => startChat(view),
