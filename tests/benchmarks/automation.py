@@ -1,6 +1,7 @@
 """The server with many routines, many children and many clients."""
 
 import time
+from functools import partial
 from statistics import median, quantiles
 
 import psutil
@@ -8,8 +9,13 @@ import psutil
 from harness.crowd import crowd
 from harness.routines import Routine, children_of, manage
 from harness.scripts import say
+from harness.speech import CLIP
 
-OPTIONS = {"idle-routines": ["--debug"], "children": ["--PaddockApp.self_management=True"]}
+OPTIONS = {
+    "memory": ["--PaddockApp.max_idle_engines=4"],
+    "idle-routines": ["--debug"],
+    "children": ["--PaddockApp.self_management=True"],
+}
 WATCHED_SECONDS = 125
 
 
@@ -56,3 +62,23 @@ def crowded(server, _context):
         with crowd(server, kilobytes):
             grown = (process.memory_info().rss - before) / 1e6
         print(f"20 replies of {kilobytes} KB to 5 clients, one stalled: memory {grown:+.0f} MB")
+
+
+def memory(server, _context):
+    """Proportional set sizes, which count shared pages once."""
+
+    def megabytes(*processes):
+        return sum(process.memory_full_info().pss for process in processes) / 1e6
+
+    def step(name, work):
+        before = megabytes(jupyter, *server.descendants())
+        work()
+        time.sleep(2)
+        print(f"{name}: {megabytes(jupyter, *server.descendants()) - before:+.0f} MB")
+
+    jupyter = psutil.Process(server.process.pid)
+    step("the list of chats", lambda: server.json("GET", "chats"))
+    for engine in ("claude", "codex"):
+        for which in ("first", "second"):
+            step(f"the {which} chat on {engine}", partial(server.chat(engine=engine).ask, "hello"))
+    step("dictation", partial(server.http.post, "panel/speech", content=CLIP.read_bytes()))

@@ -33,6 +33,7 @@ AT_SCALE = {
     "idle-routines": automation.idle_routines,
     "children": automation.children,
     "crowd": automation.crowded,
+    "memory": automation.memory,
 }
 
 

@@ -170,15 +170,18 @@ class Tour:
         self.from_row(name, "Fork")
         self.expect_open(f"{name} (fork)")
         self.show_list()
-        hands.use(panel.chats.get_by_role("button", name=f"{kept} {name}").first)
-        self.expect_open(kept)
+        hands.use(panel.chats.get_by_role("button", name=f"{name} {name}").first)
+        self.expect_open(name)
         expect(panel.said(name)).to_be_focused()
+        self.show_list()
+        hands.use_row(panel.row(kept))
+        self.expect_open(kept)
 
     def use_the_menu(self):
         panel = self.panel
         with self.page.expect_download() as saved:
             self.from_menu("Export as Markdown")
-        assert saved.value.suggested_filename == "Keeper.md"
+        assert re.fullmatch(r"Kept \w+\.md", saved.value.suggested_filename)
         assert "said-first" in saved.value.path().read_text()
         with self.page.expect_download() as saved:
             self.from_menu("Export as a notebook")
