@@ -33,3 +33,8 @@ def test_each_side_loads_only_what_it_needs(export, spared, tmp_path):
     code = f"import sys; from paddock_jupyter import {export}; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], env={"HOME": str(tmp_path)})
     assert spared.isdisjoint(loaded.decode().split())
+
+
+def test_a_page_that_cannot_run_the_widget_says_what_to_do():
+    data, _ = ChatPanel()._repr_mimebundle_()
+    assert "run this cell in JupyterLab" in data["text/plain"]
