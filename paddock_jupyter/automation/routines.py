@@ -63,8 +63,7 @@ class Routines:
 
     async def ours(self, rows: list[RoutineRow]) -> list[RoutineRow]:
         """Those of the projects under this server's root, and those of none."""
-        ids = {None, *(project.id for project in await self._projects.all())} if rows else set()
-        return [row for row in rows if row.definition.project_id in ids]
+        return [row for row in rows if await self._projects.is_here(row.definition.project_id)]
 
     async def row(self, routine_id: str) -> RoutineRow:
         for row in await self.ours(await self.tables.rows(routine_id)):

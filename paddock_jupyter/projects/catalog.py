@@ -43,8 +43,10 @@ class Projects:
         row = await self._table.by_id(project_id)
         return self._project(row) if row and self._is_ours(row) else None
 
-    async def is_here(self, project_id: str) -> bool:
-        """Whether it is under this server's root, which never changes."""
+    async def is_here(self, project_id: str | None) -> bool:
+        """Whether it is under this server's root, which never changes. Scratch always is."""
+        if project_id is None:
+            return True
         if project_id not in self._here and await self.find(project_id):
             self._here.add(project_id)
         return project_id in self._here

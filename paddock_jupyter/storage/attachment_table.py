@@ -14,7 +14,7 @@ class AttachmentTable:
     async def add(self, attachment: Attachment, at: int) -> None:
         query = "INSERT INTO attachments (id, uploaded_at, body) VALUES (?, ?, ?)"
         values = (attachment.id, at, attachment.to_json())
-        await self._database.write(lambda connection: connection.execute(query, values).close())
+        await self._database.execute(query, values)
 
     async def by_id(self, attachment_id: str) -> Attachment | None:
         query = "SELECT body FROM attachments WHERE id = ?"

@@ -14,4 +14,4 @@ class ReadTable:
     async def put(self, reader: str, chat_id: str, seq: int) -> None:
         query = "INSERT OR REPLACE INTO reads (reader, chat_id, seq) VALUES (?, ?, ?)"
         values = (reader, chat_id, seq)
-        await self._database.write(lambda connection: connection.execute(query, values).close())
+        await self._database.execute(query, values)

@@ -3,7 +3,7 @@
 import asyncio
 import json
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager, nullcontext, suppress
 from dataclasses import dataclass, field
 from uuid import uuid4
 
@@ -43,7 +43,7 @@ class ChatTools:
 
     async def get(self, chat_id: str) -> ChatState:
         chat = await self.log.get(chat_id)
-        if chat.project_id and not await self.projects.is_here(chat.project_id):
+        if not await self.projects.is_here(chat.project_id):
             raise NotFoundError("That chat's project is outside this server's root.")
         return chat
 
@@ -95,9 +95,8 @@ class ChatTools:
         chat = await self.get(call.chat_id)
         caller.check_access(chat.access, chat.dont_ask)
         message = commands.SendMessage(id=str(uuid4()), text=call.text)
-        if not chat.archived:
-            return _line(await self.turns.send(chat.id, message, by=Commission(caller.name)))
-        async with self._room_for_child(caller, is_new=False):
+        # One in the archive counts again while it works.
+        async with self._room_for_child(caller, is_new=False) if chat.archived else nullcontext():
             return _line(await self.turns.send(chat.id, message, by=Commission(caller.name)))
 
     async def wait(self, call: manual.ChatsWait, caller: Caller) -> str:

@@ -64,7 +64,7 @@ class Backend:
         return await asyncio.to_thread(list, (s.public() for s in states if s.project_id in ours))
 
     async def is_ours(self, state: ChatState) -> bool:
-        return not state.project_id or await self.projects.is_here(state.project_id)
+        return await self.projects.is_here(state.project_id)
 
     async def check_ours(self, state: ChatState) -> None:
         if not await self.is_ours(state):

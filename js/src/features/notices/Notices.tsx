@@ -2,7 +2,7 @@ import { useStore } from "zustand";
 import { useChatField, useChatId, usePanel, useServer, useView } from "../../state/hooks";
 import { dismissFailure, outbox } from "../../state/outbox";
 import { Button, IconButton } from "../../ui/Button";
-import { Card } from "../../ui/Card";
+import { Card, Failure } from "../../ui/Card";
 import css from "./paddockNotices.module.css";
 
 export function DemoBanner() {
@@ -17,13 +17,7 @@ export function DemoBanner() {
 export function ConnectionNotice() {
   const refusal = useServer((state) => state.refusal);
   const isLost = useServer((state) => state.link === "lost");
-  if (refusal) {
-    return (
-      <Card tone="failure" role="alert">
-        {refusal}
-      </Card>
-    );
-  }
+  if (refusal) return <Failure message={refusal} />;
   if (!isLost) return null;
   return (
     <Card role="status">
