@@ -8,14 +8,20 @@ from pydantic import TypeAdapter
 
 from paddock_jupyter.protocol import (
     agents,
+    assist,
+    cells,
     changes,
     commands,
     events,
+    evidence,
     frames,
     notebooks,
     notes,
+    opinions,
     resources,
+    results,
     routines,
+    variants,
 )
 
 TARGET = Path(__file__).parents[1] / "js/src/protocol/generated.ts"
@@ -29,17 +35,34 @@ _UNIONS: dict[str, Any] = {
 _REPLIES = (
     resources.EngineStatus
     | agents.AgentList
+    | assist.AnswerEnd
+    | assist.AnswerText
+    | assist.AssistReady
     | resources.SpeechModel
+    | evidence.ClaimList
+    | evidence.KeptCell
+    | evidence.SourceOutput
     | notes.ProjectNotes
+    | opinions.ReviewerList
+    | opinions.SecondOpinionList
+    | results.NotebookStatus
+    | results.SavedReport
+    | results.StaleRun
     | routines.RoutineList
     | routines.RunList
     | routines.SchedulePreview
     | routines.WebhookKey
+    | cells.CellPlace
+    | cells.NotebookChoices
+    | changes.CellRevertPlan
     | changes.ChangeList
     | changes.FileDiff
     | changes.PullRequestPlan
+    | changes.RestoredVariables
+    | changes.RestoreStatus
     | changes.Review
     | changes.RewindPlan
+    | changes.RewindableSteps
     | changes.WorktreeState
     | resources.FileList
     | resources.Folder
@@ -49,9 +72,17 @@ _REPLIES = (
     | resources.SlashCommands
     | resources.Tail
     | frames.Page
+    | variants.AdoptionPlan
+    | variants.Comparison
+    | variants.NotebookPaths
+    | variants.StartedVariant
+    | variants.VariantList
 )
 _COMMANDS = (
     commands.SendMessage
+    | assist.CellRequest
+    | assist.EditRequest
+    | assist.WarmAssist
     | commands.ChangeChat
     | commands.EditQueued
     | commands.AnswerRequest
@@ -59,17 +90,24 @@ _COMMANDS = (
     | commands.OpenProject
     | commands.LocateFiles
     | commands.ForkChat
+    | variants.Adopt
+    | variants.StartVariant
+    | variants.StartVariantWithoutChat
     | commands.RevertChat
     | commands.RestoreTail
     | commands.CompactChat
     | commands.PromoteChat
+    | commands.MoveProject
     | commands.Enhance
     | commands.Discard
+    | commands.RevertCell
     | commands.Publish
     | commands.MarkRead
     | notebooks.FromTab
     | commands.Watch
     | notes.ChangeNotes
+    | opinions.AskOpinion
+    | opinions.SendFinding
     | routines.RoutineDefinition
 )
 _PRIMITIVES = {"integer": "number", "object": "Record<string, unknown>"}

@@ -8,7 +8,7 @@ from pydantic import Field, model_validator
 from paddock_jupyter.protocol.base import Access, EngineName, Model
 from paddock_jupyter.protocol.commands import Command, ModelId, Title
 
-# Every agent can read the chat's folder.
+# The tools that an agent can be given. Reading the chat's folder is always allowed.
 ToolGroup = Literal["files", "commands", "notebooks", "web", "chats"]
 ALL_TOOLS: list[ToolGroup] = ["files", "commands", "notebooks", "web", "chats"]
 
@@ -16,9 +16,10 @@ _SecretName = Annotated[str, Field(pattern=r"^[A-Za-z_][\w-]*$", max_length=100)
 
 
 class Connection(Command):
-    """An MCP server. `secrets` are its command's environment, or its address's headers.
+    """An MCP server.
 
-    Their values never leave the server. There, an empty one keeps the value that is stored.
+    `secrets` are the environment variables of its command, or the HTTP headers for its URL. Their
+    values are never sent to a client. When a client saves an empty value, the stored one is kept.
     """
 
     name: str = Field(max_length=30)
@@ -28,7 +29,7 @@ class Connection(Command):
     secrets: dict[_SecretName, str] = Field(default_factory=dict, repr=False)
 
     @model_validator(mode="after")
-    def _is_whole(self) -> Self:
+    def _is_valid(self) -> Self:
         if bool(self.command) == bool(self.url):
             raise ValueError("needs either a command or a url")
         if not re.fullmatch("[a-z][a-z0-9]*(_[a-z0-9]+)*", self.name):
@@ -41,7 +42,7 @@ class Connection(Command):
 
 
 class AgentDefinition(Command):
-    """A setting that it lacks is the server's default."""
+    """What an agent is made of. A setting that is null takes the server's default."""
 
     name: Title
     instructions: str = Field("", max_length=20_000)
@@ -70,7 +71,7 @@ class AgentFile(Command):
 
 
 class Published(Model):
-    """What a new chat with the agent begins with."""
+    """The latest published version of an agent, with the settings that a new chat gets."""
 
     version: int
     name: str
@@ -80,7 +81,7 @@ class Published(Model):
 
 
 class Agent(Model):
-    """`draft` is what the editor holds. `failure` says why it was last not published."""
+    """`draft` is what the editor shows. `failure` says why the last attempt to publish failed."""
 
     id: str
     draft: AgentDefinition

@@ -1,4 +1,4 @@
-"""The base of everything that the server sends, and the words that all of it shares."""
+"""The base class of everything that the server sends, and the types that are shared."""
 
 import json
 from typing import Literal
@@ -8,14 +8,19 @@ from pydantic import BaseModel, ConfigDict, Field
 Access = Literal["plan", "guided", "edit"]
 EngineName = Literal["claude", "codex"]
 Effort = Literal["low", "medium", "high", "max"]
-Billing = Literal["subscription", "api_key", "cloud"]
+Billing = Literal["subscription", "api_key", "cloud", "self_hosted"]
 Outcome = Literal["completed", "stopped", "failed", "interrupted"]
 RequestKind = Literal["approval", "question", "plan", "budget"]
 Trigger = Literal["schedule", "webhook", "event", "manual"]
 
+ENGINE_NAMES: dict[EngineName, str] = {"claude": "Claude Code", "codex": "Codex"}
+
 
 def as_sent(text: str) -> str:
-    """Half an emoji in a tool's cut output, or a stray byte in a file's name, becomes "?"."""
+    """Return the text as clients get it, with "?" for each character that UTF-8 cannot encode.
+
+    That is half an emoji in a tool's cut output, or a stray byte in a file's name.
+    """
     return text.encode(errors="replace").decode()
 
 
@@ -44,7 +49,7 @@ class Context(Model):
 
 
 class Attachment(Model):
-    """`image_type` is the media type of a picture that a model can see, judged by its bytes."""
+    """An uploaded file. `image_type` is set if its bytes are a picture that a model can see."""
 
     id: str
     name: str
@@ -53,9 +58,10 @@ class Attachment(Model):
 
 
 class Focus(Model):
-    """What the user was looking at. `path` is a notebook's, from the Jupyter root.
+    """What the user was looking at.
 
-    `cell_number` counts from 1, and a cell of an old file has no id.
+    `path` is the notebook's path from the Jupyter root. `cell_number` counts from 1. `cell_id` is
+    null in an old notebook whose cells have no ids.
     """
 
     path: str = Field(max_length=4096)
@@ -65,7 +71,10 @@ class Focus(Model):
 
 
 class Worktree(Model):
-    """`top` is its absolute path, and `folder` that of the project's twin in it."""
+    """A chat's git worktree.
+
+    `top` is its absolute path, and `folder` is the project's folder inside it.
+    """
 
     branch: str
     top: str
@@ -73,7 +82,7 @@ class Worktree(Model):
 
 
 class Publishing(Model):
-    """What the user has confirmed that one turn may push to."""
+    """The remote and branch that the user has allowed one turn to push to."""
 
     remote: str
     branch: str
@@ -86,20 +95,21 @@ class PinnedAgent(Model):
 
 
 class TurnLimits(Model):
-    """Of a turn's working time and its text. 0 is no limit."""
+    """Limits on a turn's working time and on the size of its output. 0 means no limit."""
 
     seconds: int = 0
     output_bytes: int = 0
 
 
 class Origin(Model):
-    """Of a chat that no person began.
+    """Where a chat came from, if no person began it.
 
-    `spawners` are the chats that it descends from, the first of which pays for all. `causes` are
-    the routines that led to it. `limits` stand in for the server's limits on unattended turns.
+    `spawners` are the ids of its ancestor chats, the oldest first, whose allowance they all use.
+    `causes` are the ids of the routines that led to it. `limits` replace the server's limits on
+    unattended turns.
     """
 
-    kind: Trigger | Literal["spawned", "outside"]
+    kind: Trigger | Literal["spawned", "outside", "second_opinion"]
     routine_id: str | None = None
     routine_name: str = ""
     spawners: list[str] = Field(default_factory=list)

@@ -1,4 +1,4 @@
-"""Changes to files, as the panel shows them."""
+"""Changes to files and variables, as the panel shows them."""
 
 from typing import Literal
 
@@ -16,7 +16,7 @@ class ChangedFile(Model):
 
 
 class ChangeList(Model):
-    """`count` is of all the files, of which the first are listed."""
+    """`count` is the number of changed files. `files` may list only the first of them."""
 
     files: list[ChangedFile]
     count: int
@@ -28,18 +28,33 @@ class Review(ChangeList):
 
 
 class DiffLine(Model):
-    """`number` is a removed line's before, and any other's after. "@" stands for lines left out."""
+    """One line of a diff.
+
+    `number` is the old line number for a removed line, and the new one for any other. The mark "@"
+    stands for lines that are left out.
+    """
 
     mark: Literal["+", "-", " ", "@"]
     number: int
     text: str
 
 
+class TextPart(Model):
+    text: str
+    differs: bool
+
+
 class Shown(Model):
-    """Outputs, or a picture file. Each picture is a `data:` address."""
+    """A cell's outputs, or a picture file. Each picture is a `data:` URL.
+
+    `parts` is the text as it is set beside the other version. Of a long text, it has the lines that
+    differ. `differing_pictures` are indexes into `pictures`.
+    """
 
     text: str = ""
+    parts: list[TextPart] = Field(default_factory=list)
     pictures: list[str] = Field(default_factory=list)
+    differing_pictures: list[int] = Field(default_factory=list)
 
 
 class Difference(Model):
@@ -52,11 +67,28 @@ class Difference(Model):
 
 
 class CellDiff(Difference):
-    """`number` is a deleted cell's before, and any other's after."""
+    """`number` is the old position of a deleted cell, and the new position of any other.
+
+    `revert_key` names this change in a request to revert it. It is null for a cell that only moved.
+    """
 
     number: int
     cell_id: str | None
     status: Status
+    is_output_only: bool = False
+    revert_key: str | None = None
+
+
+class CellRevertPlan(Model):
+    """How the cell now stands to the diff. `number` is null if it is not in the notebook.
+
+    `seen` identifies its present content, which is all that the revert may replace.
+    """
+
+    state: Literal["as_shown", "changed_since", "run_since", "reverted"]
+    number: int | None
+    source: str
+    seen: str
 
 
 class FileDiff(Difference):
@@ -64,7 +96,7 @@ class FileDiff(Difference):
 
 
 class Restoration(Model):
-    """With a `doubt`, restoring the file may undo what someone else did."""
+    """What a rewind would do to one file. `doubt` says why it may undo someone else's work."""
 
     path: str
     action: Literal["restore", "delete", "bring back"]
@@ -77,13 +109,76 @@ class LeftOut(Model):
     has_changed: bool
 
 
-class RewindPlan(Model):
+class VariableRestoration(Model):
+    """What a rewind would do to one variable of the notebook at `path`.
+
+    `doubt` says why that may undo someone else's work. `note` is anything else worth knowing.
+    """
+
+    path: str
+    name: str
+    action: Literal["restore", "delete", "bring back"]
+    doubt: str = ""
+    note: str = ""
+
+
+class VariableLeftOut(Model):
+    path: str
+    name: str
+    reason: str
+
+
+class VariablePlan(Model):
+    """`kernel_settings` are random generators and libraries' options, under names for the user.
+
+    Each of `variable_notes` is a sentence on why a kernel's variables cannot be restored.
+    """
+
+    variables: list[VariableRestoration] = Field(default_factory=list)
+    variables_left_out: list[VariableLeftOut] = Field(default_factory=list)
+    kernel_settings: list[VariableRestoration] = Field(default_factory=list)
+    variable_notes: list[str] = Field(default_factory=list)
+
+
+class RewindPlan(VariablePlan):
     files: list[Restoration]
     left_out: list[LeftOut]
 
 
+class RestoreOffer(Model):
+    """A snapshot from an earlier life of a notebook's kernel. `at` is in milliseconds since 1970.
+
+    `replaces` are the variables in it that cells have made anew in the present kernel.
+    """
+
+    snapshot: str
+    at: int
+    variables: list[str]
+    variables_left_out: list[VariableLeftOut]
+    replaces: list[str]
+
+
+class RestoreStatus(Model):
+    offer: RestoreOffer | None
+
+
+class RestoredVariables(Model):
+    variables: list[str]
+    variables_left_out: list[VariableLeftOut]
+
+
+class RewindableSteps(Model):
+    """The ids of the chat's turns and rewinds whose checkpoints have not been deleted."""
+
+    ids: list[str]
+
+
 class PullRequestPlan(Model):
-    """`branch` is null where a new one is needed. `commits` are those that the remote lacks."""
+    """What a pull request would publish.
+
+    `branch` is null if a new branch is needed. `commits` are those that the remote lacks. `missing`
+    says what must be set up first.
+    """
 
     missing: list[str]
     remote: str
@@ -97,7 +192,7 @@ class PullRequestPlan(Model):
 
 
 class WorktreeState(Model):
-    """What removing a chat's worktree would lose. One that `is_shared` with a fork stays."""
+    """What removing a chat's worktree would lose. It is kept if a fork shares it (`is_shared`)."""
 
     files: int = 0
     commits: int = 0

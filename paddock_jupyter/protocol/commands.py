@@ -8,12 +8,13 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationErr
 
 from paddock_jupyter.protocol.base import Access, Effort, EngineName, Focus
 from paddock_jupyter.protocol.errors import BadInputError
+from paddock_jupyter.protocol.validation import in_plain_words
 
 MAX_SEQ = 2**53
 
 
 def canonical_id(text: str) -> str:
-    """Ids name files too, so each has one spelling."""
+    """Return the standard spelling of a UUID. Ids name files, so each must have only one."""
     try:
         return str(UUID(text))
     except ValueError:
@@ -46,15 +47,10 @@ class Command(BaseModel):
         try:
             return cls.model_validate_json(body or "{}")
         except ValidationError as error:
-            causes = (
-                f"{'.'.join(map(str, problem['loc'])) or 'The body'}: "
-                f"{problem['msg'].removeprefix('Value error, ')}"
-                for problem in error.errors()[:5]
-            )
-            raise BadInputError("; ".join(causes)) from None
+            raise BadInputError(in_plain_words(error)) from None
 
     def changed_by(self, body: bytes) -> Self:
-        """With the fields that a JSON object gives."""
+        """Return a copy in which the fields of the JSON object `body` replace the current ones."""
         try:
             fields = self.model_dump() | json.loads(body or "{}")
         except (ValueError, TypeError, RecursionError):
@@ -73,7 +69,8 @@ class Settings(Command):
 class SendMessage(Settings):
     """With `replaces`, the chat is first reverted to that message of the user's.
 
-    With `branch`, a new chat gets a worktree of its own.
+    With `branch`, a new chat gets a worktree of its own. With `steer`, a message that finds a turn
+    running goes into that turn at its next tool result.
     """
 
     id: Id
@@ -84,6 +81,7 @@ class SendMessage(Settings):
     project_id: Id | None = None
     branch: Branch | None = None
     agent_id: Id | None = None
+    steer: bool = False
 
     @model_validator(mode="after")
     def _has_content(self) -> Self:
@@ -99,20 +97,43 @@ class ChangeChat(Settings):
 
 
 class ForkChat(Command):
-    """Without a message, the whole chat."""
+    """Forks a chat at a message. Without `message_id`, the whole chat is copied."""
 
     message_id: Id | None = None
 
 
-class Rewind(Command):
-    """Each file that is in doubt must be named in one of the two."""
+class VariableName(Command):
+    path: str
+    name: str
+
+
+class VariableChoice(Command):
+    """A variable that the plan gives a `doubt` for stays, unless it is to be overwritten."""
+
+    overwrite_variables: list[VariableName] = Field(default_factory=list)
+    keep_variables: list[VariableName] = Field(default_factory=list)
+
+
+class RestoreVariables(Command):
+    """`snapshot` is from an offer. Without it, the notebook's last snapshot is loaded."""
+
+    path: str
+    snapshot: str | None = None
+
+
+class Rewind(VariableChoice):
+    """Each file that the plan gives a `doubt` for must be listed in `overwrite` or in `keep`.
+
+    The kernel is left alone unless `variables` is true.
+    """
 
     overwrite: list[str] = Field(default_factory=list)
     keep: list[str] = Field(default_factory=list)
+    variables: bool = False
 
 
 class RevertChat(Command):
-    """With `rewind`, the files of the turns that go are restored too."""
+    """Reverts a chat to a message. With `rewind`, the removed turns' files are restored too."""
 
     message_id: Id
     rewind: Rewind | None = None
@@ -122,8 +143,19 @@ class Discard(Command):
     file: str
 
 
+class RevertCell(Command):
+    """`key` is the `revert_key` of the cell's diff, and `seen` is from the revert's plan."""
+
+    file: str
+    key: str
+    seen: str
+
+
 class Publish(Command):
-    """The id is the message's, and the project is for a chat that has not begun."""
+    """Asks for a pull request.
+
+    `id` is the id for the new message. `project_id` is needed only for a chat that has not begun.
+    """
 
     id: Id
     branch: Branch
@@ -144,13 +176,25 @@ class PromoteChat(Command):
     path: str
 
 
+class ChooseNotebook(Command):
+    """`path` is from the Jupyter root."""
+
+    path: str
+
+
+class RunStaleCells(ChooseNotebook):
+    """With `names`, only the cells that make those variables run, even if they are fresh."""
+
+    names: list[str] | None = None
+
+
 class Enhance(Command):
     text: Words
     engine: EngineName | None = None
 
 
 class MarkRead(Command):
-    """Read as far as `seq`. Null marks the chat unread."""
+    """Marks a chat as read up to event `seq`. Null marks it unread."""
 
     seq: Seq | None
 
@@ -172,7 +216,10 @@ class AnswerRequest(Command):
 
 
 class WarmChat(Command):
-    """For a chat that has not begun: the folder that it would work in, or none for scratch."""
+    """Starts an engine early.
+
+    For a chat that has not begun, `path` is the folder that it would work in, or null for scratch.
+    """
 
     path: str | None = None
     engine: EngineName | None = None
@@ -184,14 +231,18 @@ class OpenProject(Command):
     trusted: bool | None = None
 
 
+class MoveProject(Command):
+    path: str
+
+
 class LocateFiles(Command):
     names: list[str] = Field(max_length=200)
 
 
 class Watch(Command):
-    """Over the socket: send this chat's events after `after`, or with null, no longer.
+    """Asks the socket for this chat's events after `after`.
 
-    With 0 they begin at the chat's latest page.
+    With 0, they begin at the chat's latest page. Null ends the subscription.
     """
 
     chat_id: Id
@@ -199,7 +250,11 @@ class Watch(Command):
 
 
 class PlaceKernel(Command):
-    """`folder` is where the kernel works. `project` is the user's choice, from the Jupyter root."""
+    """Asks where a kernel's chat works.
+
+    `folder` is the kernel's working directory. `project` is the folder that the user chose, from
+    the Jupyter root.
+    """
 
     chat_id: Id
     kernel_id: str

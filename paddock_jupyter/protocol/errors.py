@@ -1,4 +1,4 @@
-"""Refusals. Each carries a message for the user that names the cause."""
+"""The errors that requests end with. Each has an HTTP status and a message for the user."""
 
 
 class PaddockError(Exception):

@@ -25,6 +25,7 @@ from paddock_jupyter.protocol.base import (
     RequestKind,
     Worktree,
 )
+from paddock_jupyter.protocol.opinions import Finding, Reviewer
 
 ToolKind = Literal[
     "read",
@@ -45,7 +46,10 @@ RequestOutcome = Literal["allowed", "denied", "cancelled", "expired"]
 
 
 class Stamped(Model):
-    """The log sets both fields. `at` is in milliseconds since 1970, by the server's clock."""
+    """The base of all events.
+
+    The log sets both fields. `at` is in milliseconds since 1970, by the server's clock.
+    """
 
     seq: int = 0
     at: int = 0
@@ -65,7 +69,7 @@ class ChatCreated(Stamped):
 
 
 class EngineChanged(Stamped):
-    """The model is then the new engine's default."""
+    """The chat changed its engine, which resets its model to that engine's default."""
 
     type: Literal["engine_changed"] = "engine_changed"
     engine: EngineName
@@ -92,7 +96,10 @@ class DontAskChanged(Stamped):
 
 
 class MessageQueued(Stamped):
-    """Adds a message to the queue, or gives new text to one that is in it."""
+    """Adds a message to the queue, or changes one that is in it.
+
+    With `steer`, the message is to go into the running turn at its next tool result.
+    """
 
     type: Literal["message_queued"] = "message_queued"
     message_id: str
@@ -100,6 +107,7 @@ class MessageQueued(Stamped):
     attachments: list[Attachment] = Field(default_factory=list)
     focus: list[Focus] = Field(default_factory=list)
     held: bool = False
+    steer: bool = False
 
 
 class MessageUnqueued(Stamped):
@@ -122,8 +130,23 @@ class UserMessage(Stamped):
     sender: str = ""
 
 
+class SteeringMessage(Stamped):
+    """A message that the agent was given here, in the middle of a turn. It starts no turn."""
+
+    type: Literal["steering_message"] = "steering_message"
+    message_id: str
+    turn_id: str
+    text: str
+    attachments: list[Attachment] = Field(default_factory=list)
+    focus: list[Focus] = Field(default_factory=list)
+
+
 class TurnStarted(Stamped):
-    """A turn of the engine's own may start and end inside a user's turn that is not yet begun."""
+    """A turn began.
+
+    The engine may start and end a turn of its own inside a user's turn, before it begins to answer
+    the user.
+    """
 
     type: Literal["turn_started"] = "turn_started"
     turn_id: str
@@ -131,12 +154,15 @@ class TurnStarted(Stamped):
 
 
 class TurnEnded(Stamped):
+    """With `is_cut`, nobody stopped the turn: this chat is a fork from the middle of it."""
+
     type: Literal["turn_ended"] = "turn_ended"
     turn_id: str
     outcome: Outcome
     failure: Failure | None = None
     model: str | None = None
     billing: Billing | None = None
+    is_cut: bool = False
 
 
 class Text(Stamped):
@@ -156,14 +182,34 @@ class Thinking(Stamped):
 
 
 class Withdrawn(Stamped):
-    """The link to the model broke during this prose or thinking, and it is being said anew."""
+    """Discards this text or thinking: the connection to the model broke, and it starts again."""
 
     type: Literal["withdrawn"] = "withdrawn"
     message_id: str
 
 
+class CellMention(Model):
+    """`text` stands at `start` in the reply, counted in Unicode code points.
+
+    `path` is the notebook's, from the Jupyter root.
+    """
+
+    start: int
+    text: str
+    path: str
+    cell_id: str
+
+
+class CellsMentioned(Stamped):
+    """The cells that a finished reply names outside links, as they were numbered at that time."""
+
+    type: Literal["cells_mentioned"] = "cells_mentioned"
+    message_id: str
+    mentions: list[CellMention]
+
+
 class SubagentNote(Stamped):
-    """What a sub-agent said or thought, whole."""
+    """One complete piece of a sub-agent's text or thinking. These are not streamed."""
 
     type: Literal["subagent_note"] = "subagent_note"
     parent_call_id: str
@@ -227,7 +273,11 @@ class Grant(Model):
 
 
 class RequestOpened(Stamped):
-    """`code` is what a call would run in a kernel, a text for each cell."""
+    """The turn waits for the user.
+
+    `code` is what the call would run in a kernel, by cell. `cell_numbers` are those cells' places,
+    from 1, and `language` is that of the code. Either is empty if it is not known.
+    """
 
     type: Literal["request_opened"] = "request_opened"
     request_id: str
@@ -237,6 +287,8 @@ class RequestOpened(Stamped):
     grant: Grant | None = None
     questions: list[Question] = Field(default_factory=list)
     code: list[str] = Field(default_factory=list)
+    cell_numbers: list[int] = Field(default_factory=list)
+    language: str = ""
 
 
 class RequestClosed(Stamped):
@@ -253,6 +305,25 @@ class Retrying(Stamped):
     attempt: int
     max_attempts: int
     cause: str
+
+
+class SilenceBegan(Stamped):
+    """The turn has waited for its model for this many seconds, and nothing has come."""
+
+    type: Literal["silence_began"] = "silence_began"
+    seconds: int
+
+
+class SilenceEnded(Stamped):
+    type: Literal["silence_ended"] = "silence_ended"
+
+
+class LimitNear(Stamped):
+    """Most of a subscription's allowance is used. A field is null if the service did not say."""
+
+    type: Literal["limit_near"] = "limit_near"
+    percent_used: int | None
+    resets_at: int | None
 
 
 class ContextMeasured(Stamped):
@@ -287,7 +358,10 @@ class Unprotected(Stamped):
 
 
 class FilesChanged(Stamped):
-    """Directly before its turn's end. `paths` are the first of them, from the chat's folder."""
+    """Comes directly before the end of a turn that changed files.
+
+    `count` is their number, and `paths` lists the first of them, relative to the chat's folder.
+    """
 
     type: Literal["files_changed"] = "files_changed"
     turn_id: str
@@ -295,8 +369,34 @@ class FilesChanged(Stamped):
     paths: list[str]
 
 
+class VariablesChanged(Stamped):
+    """Comes before the end of a turn that changed a kernel's variables, or its settings.
+
+    `count` is their number, and `names` lists the first of them. The count is null if the kernel
+    was still being saved when the turn ended.
+    """
+
+    type: Literal["variables_changed"] = "variables_changed"
+    turn_id: str
+    count: int | None
+    names: list[str]
+
+
+class VariablesNotSaved(Stamped):
+    """Rewinding the turn cannot restore the variables of the notebook with this name."""
+
+    type: Literal["variables_not_saved"] = "variables_not_saved"
+    turn_id: str
+    notebook: str
+    reason: str
+
+
 class Rewound(Stamped):
-    """The files of the turns or rewinds in `undone` were restored. `id` rewinds this in turn."""
+    """The turns or rewinds in `undone` had their files restored. To undo this, rewind `id`.
+
+    With `brings_back`, it undid a rewind, so the files are again as the turn left them. `count` is
+    the number of files, and `variables` names the variables that were restored or removed.
+    """
 
     type: Literal["rewound"] = "rewound"
     id: str
@@ -304,10 +404,34 @@ class Rewound(Stamped):
     count: int
     paths: list[str]
     is_complete: bool
+    brings_back: bool = False
+    variables: list[str] = Field(default_factory=list)
+
+
+class OpinionStarted(Stamped):
+    """A second opinion on a finished turn began. Other turns may run while it does."""
+
+    type: Literal["opinion_started"] = "opinion_started"
+    opinion_id: str
+    turn_id: str
+    reviewer: Reviewer
+
+
+class OpinionEnded(Stamped):
+    """Unless the outcome is "completed", an empty `findings` says nothing about the turn."""
+
+    type: Literal["opinion_ended"] = "opinion_ended"
+    opinion_id: str
+    outcome: Outcome
+    failure: Failure | None = None
+    summary: str = ""
+    findings: list[Finding] = Field(default_factory=list)
+    tokens: int = 0
+    cost_usd: float = 0
 
 
 class MemoryChange(Stamped):
-    """The engine goes on from a new memory. The earlier one is kept as it was, for forks."""
+    """The engine continues from a new memory. The earlier one is kept unchanged, for forks."""
 
     memory_id: str
     earlier_memory_id: str
@@ -318,7 +442,7 @@ class ContextCleared(MemoryChange):
 
 
 class Reverted(MemoryChange):
-    """Takes the events between `after` and this one out of the conversation, but for `spared`."""
+    """Removes the events between `after` and this one from the conversation, except `spared`."""
 
     type: Literal["reverted"] = "reverted"
     after: int
@@ -328,12 +452,43 @@ class Reverted(MemoryChange):
     context: Context | None
 
 
+class MissingVariable(Model):
+    name: str
+    reason: str
+
+
+class VariantStart(Model):
+    """`notebook` is the copy's file name and `original` the original's, as they were then."""
+
+    notebook: str
+    original: str
+    variables_left_out: list[MissingVariable]
+
+
 class Forked(Stamped):
-    """All before this is a copy. What the copy cost is counted in the parent alone."""
+    """Every earlier event is a copy from the parent. Their cost counts only in the parent."""
 
     type: Literal["forked"] = "forked"
     parent_id: str
     context: Context | None
+    variant: VariantStart | None = None
+
+
+class Adopted(Stamped):
+    """A variant's cells and variables were brought into `notebook`. To undo this, rewind `id`.
+
+    Both notebooks' paths are from the chat's folder. `cells` counts the cells that changed. What
+    is kept had changed in both notebooks, and `kept_cells` are cell numbers, from 1.
+    """
+
+    type: Literal["adopted"] = "adopted"
+    id: str
+    notebook: str
+    variant: str
+    cells: int
+    variables: list[str]
+    kept_cells: list[int]
+    kept_variables: list[str]
 
 
 class Promoted(Stamped):
@@ -348,6 +503,7 @@ class Retired(Stamped):
 class Titled(Stamped):
     type: Literal["titled"] = "titled"
     title: str
+    is_generated: bool = False
 
 
 class Starred(Stamped):
@@ -361,6 +517,7 @@ class Archived(Stamped):
 
 
 Piece = Text | Thinking
+FromUser = UserMessage | SteeringMessage
 SettingChanged = EngineChanged | AccessChanged | ModelChanged | EffortChanged | DontAskChanged
 
 Event = Annotated[
@@ -373,27 +530,37 @@ Event = Annotated[
     | MessageQueued
     | MessageUnqueued
     | UserMessage
+    | SteeringMessage
     | TurnStarted
     | TurnEnded
     | Text
     | Thinking
     | Withdrawn
+    | CellsMentioned
     | SubagentNote
+    | OpinionStarted
+    | OpinionEnded
     | ToolCall
     | ToolBackgrounded
     | ToolResult
     | RequestOpened
     | RequestClosed
     | Retrying
+    | SilenceBegan
+    | SilenceEnded
+    | LimitNear
     | ContextMeasured
     | Usage
     | Marker
     | Unprotected
     | FilesChanged
+    | VariablesChanged
+    | VariablesNotSaved
     | Rewound
     | ContextCleared
     | Reverted
     | Forked
+    | Adopted
     | Promoted
     | Retired
     | Titled

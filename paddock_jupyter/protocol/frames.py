@@ -40,6 +40,16 @@ class Read(Model):
     seq: int
 
 
+class ProjectMoved(Model):
+    type: Literal["project"] = "project"
+    project: Project
+
+
+class NotesChanged(Model):
+    type: Literal["notes"] = "notes"
+    project_id: str
+
+
 class Events(Model):
     """The events that directly follow the one numbered `after`."""
 
@@ -52,7 +62,8 @@ class Events(Model):
 class Page(Model):
     """Whole turns: the conversation's events after `after` and up to `through`.
 
-    The results of its background calls are among the events, though they came later.
+    It also includes the results of those turns' background calls, even if they came after
+    `through`.
     """
 
     after: int
@@ -61,9 +72,10 @@ class Page(Model):
 
 
 class Latest(Model):
-    """Replaces all that the client holds of the chat. Older pages lie before `after`, unless 0.
+    """Replaces all that the client holds of the chat.
 
-    It is sent first, after a revert, and if the client holds text that a crash kept from the disk.
+    Unless `after` is 0, there are older pages. It is sent when a client begins to watch, after a
+    revert, and if the client holds text that was lost in a crash.
     """
 
     type: Literal["latest"] = "latest"
@@ -72,8 +84,59 @@ class Latest(Model):
     events: list[Event]
 
 
+class OutputLine(Model):
+    """For a progress bar, `progress` is from 0 to 1, and `text` is what stands beside the bar."""
+
+    text: str
+    progress: float | None = None
+
+
+class RunningCell(Model):
+    """The `position`th of the `total` cells that a call runs, or its throw-away code.
+
+    `path` is from the Jupyter root, and null where Jupyter cannot open the notebook. `since` is
+    when the cell began to run or, with `is_waiting`, to wait for the kernel.
+    """
+
+    call_id: str
+    notebook: str
+    path: str | None
+    cell_id: str | None
+    number: int | None
+    position: int
+    total: int
+    is_waiting: bool
+    since: int
+    lines: list[OutputLine]
+
+
+class Running(Model):
+    """Replaces what the client holds of a chat's running cells. It is not part of the log."""
+
+    type: Literal["running"] = "running"
+    chat_id: str
+    cells: list[RunningCell]
+
+
 class Heartbeat(Model):
     type: Literal["heartbeat"] = "heartbeat"
+
+
+WorkAction = Literal["create", "change", "run"]
+
+
+class Working(Model):
+    """A watched chat's agent has created an empty notebook, changed one or is about to run a cell.
+
+    `path` is from the Jupyter root, and `number` counts from 1. It is not part of the log.
+    """
+
+    type: Literal["working"] = "working"
+    chat_id: str
+    action: WorkAction
+    path: str
+    cell_id: str | None = None
+    number: int | None = None
 
 
 class Refused(Model):
@@ -84,11 +147,22 @@ class Refused(Model):
 
 
 Frame = Annotated[
-    Hello | ChatChanged | ChatDeleted | Read | Events | Latest | Heartbeat | Refused,
+    Hello
+    | ChatChanged
+    | ChatDeleted
+    | Read
+    | ProjectMoved
+    | NotesChanged
+    | Events
+    | Latest
+    | Working
+    | Running
+    | Heartbeat
+    | Refused,
     Field(discriminator="type"),
 ]
 
 
 def with_events(frame: Events | Latest | Page, lines: Iterable[str]) -> str:
-    """The frame as JSON, filled with stored lines, which a long replay should not have to parse."""
+    """Return the frame as JSON, with stored events spliced in so that they need no parsing."""
     return f"{frame.to_json().removesuffix('[]}')}[{','.join(lines)}]}}"

@@ -1,4 +1,4 @@
-"""What passes between the server and a browser tab that has notebooks open."""
+"""What passes between the server and a browser tab that has notebooks or other files open."""
 
 from typing import Annotated, Any, Literal
 
@@ -50,7 +50,16 @@ class SetOutputs(Model):
     running: bool
 
 
-Change = InsertCell | EditCell | MoveCell | DeleteCell | SetOutputs
+class SetKernel(Model):
+    """The notebook's session now has this kernel. An empty `language_info` keeps the old one."""
+
+    type: Literal["kernel"] = "kernel"
+    kernel_id: str
+    kernelspec: dict[str, str]
+    language_info: Json
+
+
+Change = InsertCell | EditCell | MoveCell | DeleteCell | SetOutputs | SetKernel
 
 
 class TabHello(Model):
@@ -58,16 +67,20 @@ class TabHello(Model):
 
 
 class ReadNotebook(Model):
-    """Unless `whole`, the outputs come without their contents."""
+    """Unless `whole`, the outputs come without their contents.
+
+    Unless `as_shown`, the tab first merges in any changes that were made to the file.
+    """
 
     type: Literal["read"] = "read"
     id: int = 0
     path: str
     whole: bool
+    as_shown: bool
 
 
 class ChangeNotebook(Model):
-    """`version` is that of the reading in which the change's index was counted."""
+    """`version` is the notebook's version in the reading that the change was planned on."""
 
     type: Literal["change"] = "change"
     id: int = 0
@@ -82,6 +95,26 @@ class SaveNotebook(Model):
     path: str
 
 
+class SaveEditor(Model):
+    """Asks to save a text editor's edits, unless the file has changed on disk."""
+
+    type: Literal["save_editor"] = "save_editor"
+    id: int = 0
+    path: str
+
+
+class FileDeleted(Model):
+    """A rewind or a discard deleted the file."""
+
+    type: Literal["deleted"] = "deleted"
+    path: str
+
+
+class UndoFailed(Model):
+    type: Literal["undo_failed"] = "undo_failed"
+    message: str
+
+
 class LookAtFile(Model):
     """An agent did something that may have changed the file."""
 
@@ -90,9 +123,10 @@ class LookAtFile(Model):
 
 
 class Mark(Model):
-    """An agent's change to a cell that the user has not kept yet. `before` is null for a new one.
+    """An agent's change to a cell, which the user has not yet accepted.
 
-    `message_id` and `seq` are those of the message that began the turn.
+    `before` is null for a new cell. `message_id` and `seq` identify the message that began the
+    turn.
     """
 
     cell_id: str
@@ -105,7 +139,11 @@ class Mark(Model):
 
 
 class AgentsWork(Model):
-    """`written` is the file's time of change when Paddock's tools last saved it, if they have."""
+    """What agents did in a notebook.
+
+    `written` is the file's modification time after Paddock's tools last saved it, or null if they
+    never have.
+    """
 
     type: Literal["work"] = "work"
     path: str
@@ -113,8 +151,26 @@ class AgentsWork(Model):
     marks: list[Mark]
 
 
+FindingKind = Literal["failed", "different", "not_compared", "skipped"]
+
+
+class CheckFinding(Model):
+    """What a check found in one cell. `why` is a sentence. Each of the texts may be empty."""
+
+    kind: FindingKind
+    cell_id: str
+    cell_number: int
+    why: str
+    error: str = ""
+    old: str = ""
+    new: str = ""
+
+
 class Checked(Model):
-    """The end of a check from the top. `cell_number`, from 1, is where it found a fault."""
+    """The result of a check from the top. `findings` has the failures first.
+
+    `details` and `cell_number`, which counts from 1, are those of the first failure or difference.
+    """
 
     type: Literal["checked"] = "checked"
     path: str
@@ -122,25 +178,35 @@ class Checked(Model):
     summary: str
     details: str = ""
     cell_number: int | None = None
+    findings: list[CheckFinding] = Field(default_factory=list)
 
 
-TabRequest = ReadNotebook | ChangeNotebook | SaveNotebook
+TabRequest = ReadNotebook | ChangeNotebook | SaveNotebook | SaveEditor
 TabFrame = Annotated[
-    TabHello | TabRequest | LookAtFile | AgentsWork | Checked | Heartbeat | Refused,
+    TabHello
+    | TabRequest
+    | LookAtFile
+    | FileDeleted
+    | AgentsWork
+    | UndoFailed
+    | Checked
+    | Heartbeat
+    | Refused,
     Field(discriminator="type"),
 ]
 
 
-class HeldNotebook(Command):
+class HeldFile(Command):
     path: str
     dirty: bool
 
 
 class Holding(Command):
-    """All that the tab has open. It is sent again on each change, and when the tab gets focus."""
+    """Lists the tab's open files. It is sent on each change, and when the tab gets focus."""
 
     type: Literal["holding"]
-    notebooks: list[HeldNotebook]
+    notebooks: list[HeldFile]
+    editors: list[HeldFile] = Field(default_factory=list)
 
 
 class TabAnswer(Command):
@@ -152,12 +218,23 @@ class TabAnswer(Command):
     stale: bool = False
     version: int = 0
     notebook: Json | None = None
+    # Whether Lab trusts every code cell of the notebook that was read.
+    is_trusted: bool = False
 
 
-class DropMark(Command):
-    type: Literal["drop_mark"]
+class MarkCommand(Command):
+    """Keeps the changes, undoes them, or hides the marks of those undone in another way."""
+
+    type: Literal["drop_mark", "undo_mark", "hide_mark"]
     path: str
-    cell_id: str
+    cell_ids: list[str]
+
+
+class UserEdited(Command):
+    """The user edited the notebook while an agent's cell was running, so it should be saved."""
+
+    type: Literal["edited"]
+    path: str
 
 
 class CheckFromTop(Command):
@@ -166,4 +243,4 @@ class CheckFromTop(Command):
 
 
 class FromTab(Command):
-    message: Holding | TabAnswer | DropMark | CheckFromTop
+    message: Holding | TabAnswer | MarkCommand | UserEdited | CheckFromTop

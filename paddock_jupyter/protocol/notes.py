@@ -17,9 +17,14 @@ class Note(Model):
 
 
 class ProjectNotes(Model):
-    """`problem` says why the last sweep wrote nothing. The totals are of all its sweeps."""
+    """`problem` says why the last sweep wrote nothing. `tokens` and `cost_usd` total all sweeps.
+
+    The overview is also given in two parts: `user_text`, which every sweep keeps, and `sweep_text`.
+    """
 
     notes: list[Note]
+    user_text: str
+    sweep_text: str
     sweep: bool
     keep_in_project: bool
     swept_at: int | None

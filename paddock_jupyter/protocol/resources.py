@@ -38,8 +38,10 @@ class PendingRequest(Model):
 class Chat(Model):
     """A chat as of its event `seq`.
 
-    `held` are the ids of the queued messages that go only when the user says so, and `background`
-    those of the calls that run on. `news_seq` is the last event that calls for the user's eye.
+    `held` are the ids of the queued messages that are sent only when the user says so, and
+    `steering` those that go into the running turn at its next tool result. `background` are the ids
+    of the tool calls that are running in the background. `news_seq` is the last event that needs
+    the user's attention.
     """
 
     id: str
@@ -67,6 +69,7 @@ class Chat(Model):
     cost_usd: float = 0
     queue: list[QueuedMessage] = Field(default_factory=list)
     held: list[str] = Field(default_factory=list)
+    steering: list[str] = Field(default_factory=list)
     pending: list[PendingRequest] = Field(default_factory=list)
     background: list[str] = Field(default_factory=list)
     created_at: int = 0
@@ -89,7 +92,10 @@ class ProjectList(Model):
 
 
 class Folder(Model):
-    """Any folder, project or not. `agent_settings` are its files that load only with trust."""
+    """Any folder, project or not.
+
+    `agent_settings` are its files that load only if it is trusted.
+    """
 
     path: str
     trusted: bool
@@ -97,9 +103,10 @@ class Folder(Model):
 
 
 class KernelPlace(Model):
-    """Where a kernel's chat works or will, and its last event's number, which is 0 for a new one.
+    """Where a kernel's chat works, or will work.
 
-    `notebook` is the kernel's own, from the Jupyter root.
+    `seq` is the number of the chat's last event, or 0 for a new chat. `notebook` is the path of the
+    kernel's notebook, from the Jupyter root.
     """
 
     project_id: str | None
@@ -176,7 +183,7 @@ class EngineStatus(Model):
 
 
 class SpeechModel(Model):
-    """`progress` is from 0 to 1, of its download."""
+    """The state of the dictation model. `progress` is that of its download, from 0 to 1."""
 
     status: Literal["loading", "ready"]
     progress: float = 0
@@ -184,8 +191,10 @@ class SpeechModel(Model):
 
 
 class ServerOptions(Model):
-    """The first of `engines` and of `access` is the default. An engine that is not among `models`
-    may use any. With `lock_budgets`, no routine goes past `unattended`.
+    """What the server's settings allow.
+
+    The first of `engines` and of `access` is the default. An engine that is not a key of `models`
+    may use any model. With `lock_budgets`, no routine may exceed the limits in `unattended`.
     """
 
     demo: bool

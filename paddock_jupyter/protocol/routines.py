@@ -11,7 +11,11 @@ RoutineEvent = Literal["chat_archived", "turn_failed"]
 
 
 class RoutineDefinition(Settings):
-    """`schedule` is a cron line, or empty. A limit that is null is the server's, and 0 is none."""
+    """What a routine does, and when.
+
+    `schedule` is a cron line, or empty. A limit of null takes the server's limit, and 0 means no
+    limit.
+    """
 
     name: Title
     prompt: Words
@@ -35,11 +39,14 @@ class Routine(Model, RoutineDefinition):
 
 
 class RoutineList(Model):
+    """`problems` says, by id, why a routine cannot run as it is."""
+
     routines: list[Routine]
+    problems: dict[str, str]
 
 
 class Run(Model):
-    """One that did not start has a `problem`, and no chat."""
+    """One run of a routine. A run that could not start has a `problem` and no chat."""
 
     at: int
     trigger: Trigger

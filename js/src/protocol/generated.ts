@@ -7,6 +7,46 @@ export interface AccessChanged {
   access: "plan" | "guided" | "edit";
 }
 
+export interface Adopt {
+  overwrite_cells?: Array<string>;
+  overwrite_variables?: Array<string>;
+}
+
+export interface Adopted {
+  seq: number;
+  at: number;
+  type: "adopted";
+  id: string;
+  notebook: string;
+  variant: string;
+  cells: number;
+  variables: Array<string>;
+  kept_cells: Array<number>;
+  kept_variables: Array<string>;
+}
+
+export interface AdoptedCell {
+  id: string;
+  number: number;
+  first_line: string;
+  action: "add" | "change" | "update outputs" | "delete";
+  is_conflict: boolean;
+}
+
+export interface AdoptedVariable {
+  name: string;
+  is_removed: boolean;
+  is_conflict: boolean;
+}
+
+export interface AdoptionPlan {
+  cells: Array<AdoptedCell>;
+  moves_cells: boolean;
+  variables: Array<AdoptedVariable>;
+  variables_left_out: Array<MissingVariable>;
+  note: string;
+}
+
 export interface Agent {
   id: string;
   draft: AgentDefinition;
@@ -37,11 +77,26 @@ export interface AgentsWork {
   marks: Array<Mark>;
 }
 
+export interface AnswerEnd {
+  type: "end";
+  text: string;
+  problem: string | null;
+  engine_name: string;
+  spent: Spent;
+  today: Spent;
+}
+
 export interface AnswerRequest {
   decision: "allow" | "deny";
   scope?: "once" | "chat";
   reason?: string;
   answers?: Array<string>;
+}
+
+export interface AnswerText {
+  type: "text";
+  text: string;
+  restart: boolean;
 }
 
 export interface Archived {
@@ -51,11 +106,27 @@ export interface Archived {
   archived: boolean;
 }
 
+export interface AskOpinion {
+  engine: "claude" | "codex";
+  model: string;
+}
+
+export interface AssistReady {
+  engine_name: string;
+  today: Spent;
+}
+
 export interface Attachment {
   id: string;
   name: string;
   size: number;
   image_type: string | null;
+}
+
+export interface CellChoice {
+  id: string;
+  number: number;
+  first_line: string;
 }
 
 export interface CellDiff {
@@ -66,6 +137,54 @@ export interface CellDiff {
   number: number;
   cell_id: string | null;
   status: "added" | "modified" | "deleted" | "renamed";
+  is_output_only: boolean;
+  revert_key: string | null;
+}
+
+export interface CellMention {
+  start: number;
+  text: string;
+  path: string;
+  cell_id: string;
+}
+
+export interface CellPlace {
+  path: string;
+  id: string;
+  number: number;
+}
+
+export interface CellRequest {
+  path?: string | null;
+  engine?: "claude" | "codex" | null;
+  model?: string | null;
+  cell_type?: "code" | "markdown" | "raw";
+  language?: string;
+  before?: string;
+  after?: string;
+  above?: Array<NearbyCell>;
+  below?: Array<NearbyCell>;
+}
+
+export interface CellRevertPlan {
+  state: "as_shown" | "changed_since" | "run_since" | "reverted";
+  number: number | null;
+  source: string;
+  seen: string;
+}
+
+export interface CellStatus {
+  id: string;
+  state: "fresh" | "edited" | "stale" | "not_run" | "unknown";
+  reason: string;
+}
+
+export interface CellsMentioned {
+  seq: number;
+  at: number;
+  type: "cells_mentioned";
+  message_id: string;
+  mentions: Array<CellMention>;
 }
 
 export interface ChangeChat {
@@ -89,7 +208,7 @@ export interface ChangeNotebook {
   id: number;
   path: string;
   version: number;
-  change: InsertCell | EditCell | MoveCell | DeleteCell | SetOutputs;
+  change: InsertCell | EditCell | MoveCell | DeleteCell | SetOutputs | SetKernel;
 }
 
 export interface ChangeNotes {
@@ -130,6 +249,7 @@ export interface Chat {
   cost_usd: number;
   queue: Array<QueuedMessage>;
   held: Array<string>;
+  steering: Array<string>;
   pending: Array<PendingRequest>;
   background: Array<string>;
   created_at: number;
@@ -162,6 +282,16 @@ export interface ChatDeleted {
   chat_id: string;
 }
 
+export interface CheckFinding {
+  kind: "failed" | "different" | "not_compared" | "skipped";
+  cell_id: string;
+  cell_number: number;
+  why: string;
+  error: string;
+  old: string;
+  new: string;
+}
+
 export interface CheckFromTop {
   type: "start_check" | "cancel_check";
   path: string;
@@ -174,6 +304,7 @@ export interface Checked {
   summary: string;
   details: string;
   cell_number: number | null;
+  findings: Array<CheckFinding>;
 }
 
 export interface Choice {
@@ -181,8 +312,52 @@ export interface Choice {
   description: string;
 }
 
+export interface Claim {
+  message_id: string;
+  text: string;
+  start: number;
+  state: "in_cell" | "throwaway" | "outdated" | "not_found";
+  note: string;
+  path: string | null;
+  cell_id: string | null;
+  cell_number: number | null;
+  output_id: string | null;
+  can_keep: boolean;
+  markdown_cell: MarkdownCell | null;
+}
+
+export interface ClaimList {
+  claims: Array<Claim>;
+}
+
 export interface CompactChat {
   instructions?: string;
+}
+
+export interface ComparedCell {
+  id: string;
+  number: number;
+  type: string;
+  source: string;
+  changed_lines: Array<number>;
+  outputs: Array<Record<string, unknown>>;
+  warning: string;
+}
+
+export interface ComparedNotebook {
+  path: string;
+  variant_id: string | null;
+  is_trusted: boolean;
+}
+
+export interface ComparedRow {
+  cells: Array<ComparedCell | null>;
+}
+
+export interface Comparison {
+  notebooks: Array<ComparedNotebook>;
+  rows: Array<ComparedRow>;
+  same_cells: number;
 }
 
 export interface Connection {
@@ -238,12 +413,6 @@ export interface DontAskChanged {
   dont_ask: boolean;
 }
 
-export interface DropMark {
-  type: "drop_mark";
-  path: string;
-  cell_id: string;
-}
-
 export interface EditCell {
   type: "edit";
   index: number;
@@ -254,6 +423,21 @@ export interface EditCell {
 export interface EditQueued {
   text?: string | null;
   held?: boolean | null;
+}
+
+export interface EditRequest {
+  path?: string | null;
+  engine?: "claude" | "codex" | null;
+  model?: string | null;
+  cell_type?: "code" | "markdown" | "raw";
+  language?: string;
+  before?: string;
+  after?: string;
+  above?: Array<NearbyCell>;
+  below?: Array<NearbyCell>;
+  selected?: string;
+  instructions: Array<string>;
+  proposal?: string | null;
 }
 
 export interface EffortChanged {
@@ -273,7 +457,7 @@ export interface EngineChanged {
 export interface EngineStatus {
   problem: Failure | null;
   login_command: string | null;
-  billing: "subscription" | "api_key" | "cloud" | null;
+  billing: "subscription" | "api_key" | "cloud" | "self_hosted" | null;
   models: Array<ModelChoice>;
 }
 
@@ -293,6 +477,11 @@ export interface Failure {
   cause: "sign_in" | "engine_missing" | "engine_exited" | "service" | "too_long" | "limit" | "other";
   message: string;
   remedy: string;
+}
+
+export interface FileDeleted {
+  type: "deleted";
+  path: string;
 }
 
 export interface FileDiff {
@@ -315,6 +504,15 @@ export interface FilesChanged {
   turn_id: string;
   count: number;
   paths: Array<string>;
+}
+
+export interface Finding {
+  title: string;
+  detail: string;
+  path: string | null;
+  cell_id: string | null;
+  cell_number: number | null;
+  line: number | null;
 }
 
 export interface Focus {
@@ -340,10 +538,11 @@ export interface Forked {
   type: "forked";
   parent_id: string;
   context: Context | null;
+  variant: VariantStart | null;
 }
 
 export interface FromTab {
-  message: Holding | TabAnswer | DropMark | CheckFromTop;
+  message: Holding | TabAnswer | MarkCommand | UserEdited | CheckFromTop;
 }
 
 export interface Grant {
@@ -355,7 +554,7 @@ export interface Heartbeat {
   type: "heartbeat";
 }
 
-export interface HeldNotebook {
+export interface HeldFile {
   path: string;
   dirty: boolean;
 }
@@ -371,7 +570,8 @@ export interface Hello {
 
 export interface Holding {
   type: "holding";
-  notebooks: Array<HeldNotebook>;
+  notebooks: Array<HeldFile>;
+  editors?: Array<HeldFile>;
 }
 
 export interface InsertCell {
@@ -380,6 +580,13 @@ export interface InsertCell {
   cell_id: string;
   cell_type: "code" | "markdown" | "raw";
   source: string;
+}
+
+export interface KeptCell {
+  path: string | null;
+  cell_id: string;
+  cell_number: number;
+  summary: string;
 }
 
 export interface Latest {
@@ -393,6 +600,14 @@ export interface LeftOut {
   path: string;
   reason: string;
   has_changed: boolean;
+}
+
+export interface LimitNear {
+  seq: number;
+  at: number;
+  type: "limit_near";
+  percent_used: number | null;
+  resets_at: number | null;
 }
 
 export interface LocateFiles {
@@ -418,8 +633,21 @@ export interface Mark {
   seq: number;
 }
 
+export interface MarkCommand {
+  type: "drop_mark" | "undo_mark" | "hide_mark";
+  path: string;
+  cell_ids: Array<string>;
+}
+
 export interface MarkRead {
   seq: number | null;
+}
+
+export interface MarkdownCell {
+  chat_id: string;
+  path: string | null;
+  id: string;
+  number: number;
 }
 
 export interface Marker {
@@ -438,6 +666,7 @@ export interface MessageQueued {
   attachments: Array<Attachment>;
   focus: Array<Focus>;
   held: boolean;
+  steer: boolean;
 }
 
 export interface MessageUnqueued {
@@ -445,6 +674,11 @@ export interface MessageUnqueued {
   at: number;
   type: "message_unqueued";
   message_id: string;
+}
+
+export interface MissingVariable {
+  name: string;
+  reason: string;
 }
 
 export interface ModelChanged {
@@ -467,6 +701,15 @@ export interface MoveCell {
   to: number;
 }
 
+export interface MoveProject {
+  path: string;
+}
+
+export interface NearbyCell {
+  cell_type: "code" | "markdown" | "raw";
+  source: string;
+}
+
 export interface Note {
   name: "OVERVIEW.md" | "CHANGELOG.md";
   text: string;
@@ -479,18 +722,68 @@ export interface NoteEdit {
   based_on: string;
 }
 
+export interface NotebookChoices {
+  path: string;
+  cells: Array<CellChoice>;
+  variables: Array<VariableChoice>;
+}
+
+export interface NotebookPaths {
+  paths: Array<string>;
+}
+
+export interface NotebookStatus {
+  cells: Array<CellStatus>;
+  can_run_stale: boolean;
+  is_running_stale: boolean;
+  note: string;
+  checksum: number;
+}
+
+export interface NotesChanged {
+  type: "notes";
+  project_id: string;
+}
+
 export interface OpenProject {
   path: string;
   trusted?: boolean | null;
 }
 
+export interface OpinionEnded {
+  seq: number;
+  at: number;
+  type: "opinion_ended";
+  opinion_id: string;
+  outcome: "completed" | "stopped" | "failed" | "interrupted";
+  failure: Failure | null;
+  summary: string;
+  findings: Array<Finding>;
+  tokens: number;
+  cost_usd: number;
+}
+
+export interface OpinionStarted {
+  seq: number;
+  at: number;
+  type: "opinion_started";
+  opinion_id: string;
+  turn_id: string;
+  reviewer: Reviewer;
+}
+
 export interface Origin {
-  kind: "schedule" | "webhook" | "event" | "manual" | "spawned" | "outside";
+  kind: "schedule" | "webhook" | "event" | "manual" | "spawned" | "outside" | "second_opinion";
   routine_id: string | null;
   routine_name: string;
   spawners: Array<string>;
   causes: Array<string>;
   limits: TurnLimits | null;
+}
+
+export interface OutputLine {
+  text: string;
+  progress: number | null;
 }
 
 export interface Page {
@@ -521,8 +814,15 @@ export interface Project {
   trusted: boolean;
 }
 
+export interface ProjectMoved {
+  type: "project";
+  project: Project;
+}
+
 export interface ProjectNotes {
   notes: Array<Note>;
+  user_text: string;
+  sweep_text: string;
   sweep: boolean;
   keep_in_project: boolean;
   swept_at: number | null;
@@ -597,6 +897,7 @@ export interface ReadNotebook {
   id: number;
   path: string;
   whole: boolean;
+  as_shown: boolean;
 }
 
 export interface Refused {
@@ -626,6 +927,8 @@ export interface RequestOpened {
   grant: Grant | null;
   questions: Array<Question>;
   code: Array<string>;
+  cell_numbers: Array<number>;
+  language: string;
 }
 
 export interface Restoration {
@@ -634,8 +937,25 @@ export interface Restoration {
   doubt: string;
 }
 
+export interface RestoreOffer {
+  snapshot: string;
+  at: number;
+  variables: Array<string>;
+  variables_left_out: Array<VariableLeftOut>;
+  replaces: Array<string>;
+}
+
+export interface RestoreStatus {
+  offer: RestoreOffer | null;
+}
+
 export interface RestoreTail {
   seq: number;
+}
+
+export interface RestoredVariables {
+  variables: Array<string>;
+  variables_left_out: Array<VariableLeftOut>;
 }
 
 export interface Retired {
@@ -651,6 +971,12 @@ export interface Retrying {
   attempt: number;
   max_attempts: number;
   cause: string;
+}
+
+export interface RevertCell {
+  file: string;
+  key: string;
+  seen: string;
 }
 
 export interface RevertChat {
@@ -678,14 +1004,36 @@ export interface Review {
   branch: string | null;
 }
 
+export interface Reviewer {
+  engine: "claude" | "codex";
+  model: string;
+  name: string;
+}
+
+export interface ReviewerList {
+  reviewers: Array<Reviewer>;
+  notes: Array<string>;
+}
+
 export interface Rewind {
+  overwrite_variables?: Array<VariableName>;
+  keep_variables?: Array<VariableName>;
   overwrite?: Array<string>;
   keep?: Array<string>;
+  variables?: boolean;
 }
 
 export interface RewindPlan {
+  variables: Array<VariableRestoration>;
+  variables_left_out: Array<VariableLeftOut>;
+  kernel_settings: Array<VariableRestoration>;
+  variable_notes: Array<string>;
   files: Array<Restoration>;
   left_out: Array<LeftOut>;
+}
+
+export interface RewindableSteps {
+  ids: Array<string>;
 }
 
 export interface Rewound {
@@ -697,6 +1045,8 @@ export interface Rewound {
   count: number;
   paths: Array<string>;
   is_complete: boolean;
+  brings_back: boolean;
+  variables: Array<string>;
 }
 
 export interface Routine {
@@ -741,6 +1091,7 @@ export interface RoutineDefinition {
 
 export interface RoutineList {
   routines: Array<Routine>;
+  problems: Record<string, string>;
 }
 
 export interface Run {
@@ -755,10 +1106,40 @@ export interface RunList {
   runs: Array<Run>;
 }
 
+export interface Running {
+  type: "running";
+  chat_id: string;
+  cells: Array<RunningCell>;
+}
+
+export interface RunningCell {
+  call_id: string;
+  notebook: string;
+  path: string | null;
+  cell_id: string | null;
+  number: number | null;
+  position: number;
+  total: number;
+  is_waiting: boolean;
+  since: number;
+  lines: Array<OutputLine>;
+}
+
+export interface SaveEditor {
+  type: "save_editor";
+  id: number;
+  path: string;
+}
+
 export interface SaveNotebook {
   type: "save";
   id: number;
   path: string;
+}
+
+export interface SavedReport {
+  path: string;
+  has_warnings: boolean;
 }
 
 export interface SchedulePreview {
@@ -780,6 +1161,24 @@ export interface SearchHits {
   has_more: boolean;
 }
 
+export interface SecondOpinion {
+  id: string;
+  turn_id: string;
+  reviewer: Reviewer;
+  status: "running" | "completed" | "stopped" | "failed" | "interrupted";
+  failure: Failure | null;
+  summary: string;
+  findings: Array<ShownFinding>;
+}
+
+export interface SecondOpinionList {
+  opinions: Array<SecondOpinion>;
+}
+
+export interface SendFinding {
+  index: number;
+}
+
 export interface SendMessage {
   engine?: "claude" | "codex" | null;
   access?: "plan" | "guided" | "edit" | null;
@@ -794,6 +1193,7 @@ export interface SendMessage {
   project_id?: string | null;
   branch?: string | null;
   agent_id?: string | null;
+  steer?: boolean;
 }
 
 export interface ServerOptions {
@@ -814,6 +1214,13 @@ export interface ServerOptions {
   max_attachment_bytes: number;
 }
 
+export interface SetKernel {
+  type: "kernel";
+  kernel_id: string;
+  kernelspec: Record<string, string>;
+  language_info: Record<string, unknown>;
+}
+
 export interface SetOutputs {
   type: "outputs";
   index: number;
@@ -824,7 +1231,30 @@ export interface SetOutputs {
 
 export interface Shown {
   text: string;
+  parts: Array<TextPart>;
   pictures: Array<string>;
+  differing_pictures: Array<number>;
+}
+
+export interface ShownFinding {
+  finding: Finding;
+  place: string;
+  lab_path: string | null;
+  is_gone: boolean;
+  is_sent: boolean;
+}
+
+export interface SilenceBegan {
+  seq: number;
+  at: number;
+  type: "silence_began";
+  seconds: number;
+}
+
+export interface SilenceEnded {
+  seq: number;
+  at: number;
+  type: "silence_ended";
 }
 
 export interface SlashCommand {
@@ -837,10 +1267,25 @@ export interface SlashCommands {
   commands: Array<SlashCommand>;
 }
 
+export interface SourceOutput {
+  code: string;
+  text: string;
+}
+
 export interface SpeechModel {
   status: "loading" | "ready";
   progress: number;
   max_seconds: number;
+}
+
+export interface Spent {
+  tokens: number;
+  cost_usd: number;
+}
+
+export interface StaleRun {
+  summary: string;
+  failed_cell_id: string | null;
 }
 
 export interface Starred {
@@ -848,6 +1293,39 @@ export interface Starred {
   at: number;
   type: "starred";
   starred: boolean;
+}
+
+export interface StartVariant {
+  path: string;
+  message_id?: string | null;
+}
+
+export interface StartVariantWithoutChat {
+  engine?: "claude" | "codex" | null;
+  access?: "plan" | "guided" | "edit" | null;
+  model?: string | null;
+  effort?: "low" | "medium" | "high" | "max" | null;
+  dont_ask?: boolean | null;
+  path: string;
+  project_id: string;
+  agent_id?: string | null;
+}
+
+export interface StartedVariant {
+  chat: Chat;
+  path: string;
+  variables_left_out: Array<MissingVariable>;
+}
+
+export interface SteeringMessage {
+  seq: number;
+  at: number;
+  type: "steering_message";
+  message_id: string;
+  turn_id: string;
+  text: string;
+  attachments: Array<Attachment>;
+  focus: Array<Focus>;
 }
 
 export interface SubagentNote {
@@ -866,6 +1344,7 @@ export interface TabAnswer {
   stale?: boolean;
   version?: number;
   notebook?: Record<string, unknown> | null;
+  is_trusted?: boolean;
 }
 
 export interface TabHello {
@@ -886,6 +1365,11 @@ export interface Text {
   text: string;
 }
 
+export interface TextPart {
+  text: string;
+  differs: boolean;
+}
+
 export interface Thinking {
   seq: number;
   at: number;
@@ -899,6 +1383,7 @@ export interface Titled {
   at: number;
   type: "titled";
   title: string;
+  is_generated: boolean;
 }
 
 export interface TodoChange {
@@ -950,7 +1435,8 @@ export interface TurnEnded {
   outcome: "completed" | "stopped" | "failed" | "interrupted";
   failure: Failure | null;
   model: string | null;
-  billing: "subscription" | "api_key" | "cloud" | null;
+  billing: "subscription" | "api_key" | "cloud" | "self_hosted" | null;
+  is_cut: boolean;
 }
 
 export interface TurnLimits {
@@ -964,6 +1450,11 @@ export interface TurnStarted {
   type: "turn_started";
   turn_id: string;
   origin: "user" | "engine" | "compaction";
+}
+
+export interface UndoFailed {
+  type: "undo_failed";
+  message: string;
 }
 
 export interface Unprotected {
@@ -983,6 +1474,11 @@ export interface Usage {
   purpose: "turn" | "title" | "enhance";
 }
 
+export interface UserEdited {
+  type: "edited";
+  path: string;
+}
+
 export interface UserMessage {
   seq: number;
   at: number;
@@ -993,6 +1489,73 @@ export interface UserMessage {
   focus: Array<Focus>;
   publishing: Publishing | null;
   sender: string;
+}
+
+export interface VariableChoice {
+  name: string;
+  detail: string;
+}
+
+export interface VariableLeftOut {
+  path: string;
+  name: string;
+  reason: string;
+}
+
+export interface VariableName {
+  path: string;
+  name: string;
+}
+
+export interface VariableRestoration {
+  path: string;
+  name: string;
+  action: "restore" | "delete" | "bring back";
+  doubt: string;
+  note: string;
+}
+
+export interface VariablesChanged {
+  seq: number;
+  at: number;
+  type: "variables_changed";
+  turn_id: string;
+  count: number | null;
+  names: Array<string>;
+}
+
+export interface VariablesNotSaved {
+  seq: number;
+  at: number;
+  type: "variables_not_saved";
+  turn_id: string;
+  notebook: string;
+  reason: string;
+}
+
+export interface Variant {
+  id: string;
+  group_id: string;
+  path: string;
+  original_path: string;
+  original_chat_id: string;
+}
+
+export interface VariantList {
+  variants: Array<Variant>;
+}
+
+export interface VariantStart {
+  notebook: string;
+  original: string;
+  variables_left_out: Array<MissingVariable>;
+}
+
+export interface WarmAssist {
+  path?: string | null;
+  engine?: "claude" | "codex" | null;
+  model?: string | null;
+  purpose: "edit" | "completion";
 }
 
 export interface WarmChat {
@@ -1017,6 +1580,15 @@ export interface Withdrawn {
   message_id: string;
 }
 
+export interface Working {
+  type: "working";
+  chat_id: string;
+  action: "create" | "change" | "run";
+  path: string;
+  cell_id: string | null;
+  number: number | null;
+}
+
 export interface Worktree {
   branch: string;
   top: string;
@@ -1039,27 +1611,37 @@ export type ChatEvent =
   | MessageQueued
   | MessageUnqueued
   | UserMessage
+  | SteeringMessage
   | TurnStarted
   | TurnEnded
   | Text
   | Thinking
   | Withdrawn
+  | CellsMentioned
   | SubagentNote
+  | OpinionStarted
+  | OpinionEnded
   | ToolCall
   | ToolBackgrounded
   | ToolResult
   | RequestOpened
   | RequestClosed
   | Retrying
+  | SilenceBegan
+  | SilenceEnded
+  | LimitNear
   | ContextMeasured
   | Usage
   | Marker
   | Unprotected
   | FilesChanged
+  | VariablesChanged
+  | VariablesNotSaved
   | Rewound
   | ContextCleared
   | Reverted
   | Forked
+  | Adopted
   | Promoted
   | Retired
   | Titled
@@ -1071,8 +1653,12 @@ export type Frame =
   | ChatChanged
   | ChatDeleted
   | Read
+  | ProjectMoved
+  | NotesChanged
   | Events
   | Latest
+  | Working
+  | Running
   | Heartbeat
   | Refused;
 
@@ -1081,8 +1667,11 @@ export type TabFrame =
   | ReadNotebook
   | ChangeNotebook
   | SaveNotebook
+  | SaveEditor
   | LookAtFile
+  | FileDeleted
   | AgentsWork
+  | UndoFailed
   | Checked
   | Heartbeat
   | Refused;
