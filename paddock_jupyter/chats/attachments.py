@@ -1,4 +1,4 @@
-"""Files that come with messages, and plots. Each lies in a folder named for its id."""
+"""Files attached to messages, and plots. Each is stored in a folder named after its id."""
 
 import asyncio
 import base64
@@ -11,7 +11,7 @@ from pathlib import Path
 from uuid import uuid4
 
 from paddock_jupyter.chats.writer import now_ms
-from paddock_jupyter.engines.seam import Picture
+from paddock_jupyter.engines.interface import Picture
 from paddock_jupyter.protocol.base import Attachment
 from paddock_jupyter.protocol.errors import (
     BadInputError,
@@ -23,7 +23,7 @@ from paddock_jupyter.protocol.errors import (
 from paddock_jupyter.protocol.resources import ServerOptions
 from paddock_jupyter.storage.attachment_table import AttachmentTable
 
-# An upload that no message has yet may be waiting in a draft.
+# How long an upload is kept if no message uses it. It may be waiting in a draft.
 _UNSENT_MS = 30 * 24 * 3600 * 1000
 _NAME_BYTES = 255
 _NOT_IN_A_NAME = re.compile(r'[\x00-\x1f\x7f/\\:*?"<>|]')
@@ -58,7 +58,8 @@ class Attachments:
             image_type=_image_type(content),
         )
         await self.drop_unused()
-        # The row goes first, so that a file that a crash left half written is dropped in time.
+        # The row is written first, so that a file left half written by a crash is deleted later
+        # like any other unused upload.
         await self._table.add(attachment, now_ms())
         try:
             await asyncio.to_thread(_write, self.path(attachment), content)
@@ -98,7 +99,7 @@ class Attachments:
         return self.folder_of(attachment.id) / attachment.name
 
     async def drop_unused(self, ids: Collection[str] = ()) -> None:
-        """Delete those of `ids` that no chat has, and the uploads that were never sent."""
+        """Delete those of `ids` that no chat uses, and old uploads that were never sent."""
         for unused in await self._table.drop_unused(now_ms() - _UNSENT_MS, ids):
             await asyncio.to_thread(shutil.rmtree, self.folder_of(unused), ignore_errors=True)
 

@@ -1,10 +1,15 @@
-"""Cutting a log at a message, for a fork or a revert. Pure: `log` is always the whole of it."""
+"""Where a fork or a revert cuts a chat's log, and what lies on each side of the cut.
+
+These are pure functions. `log` is always the whole log, including what earlier reverts removed.
+"""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from paddock_jupyter.chats.event_rules import rule_for
+from paddock_jupyter.chats.opinions import opinions_in
 from paddock_jupyter.chats.state import ChatState, fold
-from paddock_jupyter.engines.seam import Memory, MemoryCut
+from paddock_jupyter.engines.interface import Memory, MemoryCut, SteeringCut
 from paddock_jupyter.protocol import events
 from paddock_jupyter.protocol.base import Context
 from paddock_jupyter.protocol.errors import NotFoundError
@@ -12,24 +17,9 @@ from paddock_jupyter.protocol.resources import Tail
 
 Log = Sequence[events.Event]
 
-# About the chat as a whole, and no part of what was said in it.
-HOUSEKEEPING = (
-    events.MessageQueued
-    | events.MessageUnqueued
-    | events.Titled
-    | events.Starred
-    | events.Archived
-    | events.Retired
-)
-_OF_FILES = events.Unprotected | events.FilesChanged | events.Rewound
-_UNHEARD_BY_THE_AGENT = (
-    HOUSEKEEPING | _OF_FILES | events.SettingChanged | events.ContextMeasured | events.Usage
-)
-_MESSAGE = events.UserMessage | events.Text
-_NEW_BEGINNINGS = events.UserMessage | events.MemoryChange | events.Forked
-_OUTLASTS_A_REVERT = (
-    events.Rewound | events.SettingChanged | events.Promoted | events.Reverted | events.Forked
-)
+_MESSAGE = events.FromUser | events.Text
+_TURN_STEP = events.FilesChanged | events.VariablesChanged
+_STARTS_SOMETHING_NEW = events.UserMessage | events.MemoryChange | events.Forked
 
 
 @dataclass(frozen=True)
@@ -41,7 +31,7 @@ class Cut:
 
 
 def conversation(log: Log, through: int | None = None) -> list[events.Event]:
-    """The events that no revert had taken out, as of the one numbered `through` or as of now."""
+    """The events that no revert has removed. With `through`, as it was at that event number."""
     kept: list[events.Event] = []
     for event in log:
         if through is not None and event.seq > through:
@@ -61,25 +51,29 @@ def between_turns(log: Log, after: int) -> Cut:
 
 
 def at_end(log: Log) -> Cut:
-    """All of an idle chat. During a turn, as far as the last message that is whole."""
+    """A cut that keeps all of an idle chat or, during a turn, up to its last complete message."""
     if not fold(ChatState(id=""), *log).open_turns:
         return between_turns(log, log[-1].seq)
-    heard = [event for event in conversation(log) if not isinstance(event, _UNHEARD_BY_THE_AGENT)]
-    growing = heard[-1].message_id if isinstance(heard[-1], events.Text) else None
-    messages = (e.message_id for e in reversed(heard) if isinstance(e, _MESSAGE))
-    whole = next((message_id for message_id in messages if message_id != growing), None)
-    return to_fork_at(log, whole) if whole else between_turns(log, log[0].seq)
+    said = [event for event in conversation(log) if rule_for(event).is_conversation]
+    still_streaming = said[-1].message_id if isinstance(said[-1], events.Text) else None
+    for event in reversed(said):
+        if isinstance(event, _MESSAGE) and event.message_id != still_streaming:
+            return to_fork_at(log, event.message_id)
+    return between_turns(log, log[0].seq)
 
 
 def to_fork_at(log: Log, message_id: str) -> Cut:
+    """A cut just after the message. If nothing followed it in its turn, the turn's end is kept."""
     index = _last_piece(log, message_id)
     if isinstance(log[index], events.UserMessage):
         return _inside_turn(log, log[index + 1].seq, prose_id=None)
+    if isinstance(log[index], events.SteeringMessage):
+        return _at_steering(log, log[index].seq, SteeringCut(message_id, keeps_message=True))
     after, has_ended = log[index].seq, False
     for event in log[index + 1 :]:
-        if has_ended and isinstance(event, _NEW_BEGINNINGS):
+        if has_ended and isinstance(event, _STARTS_SOMETHING_NEW):
             break
-        if not isinstance(event, _UNHEARD_BY_THE_AGENT | events.TurnEnded):
+        if rule_for(event).is_conversation and not isinstance(event, events.TurnEnded):
             return _inside_turn(log, after, message_id)
         if not has_ended:
             after, has_ended = event.seq, isinstance(event, events.TurnEnded)
@@ -87,60 +81,87 @@ def to_fork_at(log: Log, message_id: str) -> Cut:
 
 
 def to_revert_to(log: Log, message_id: str) -> Cut:
-    """A message of the user's own goes too."""
+    """Reverting to one of the user's own messages removes that message too."""
     kept = conversation(log)
     message = kept[_last_piece(kept, message_id)]
     if isinstance(message, events.UserMessage):
         return between_turns(log, message.seq - 1)
+    if isinstance(message, events.SteeringMessage):
+        return _at_steering(log, message.seq - 1, SteeringCut(message_id, keeps_message=False))
     return to_fork_at(log, message_id)
 
 
 def tail(log: Log, cut: Cut) -> Tail:
-    going = [event for event in conversation(log) if event.seq > cut.after]
-    messages = {e.message_id for e in going if isinstance(e, _MESSAGE)}
-    messages -= {e.message_id for e in going if isinstance(e, events.Withdrawn)}
-    calls = sum(isinstance(event, events.ToolCall) for event in going)
-    cleared = any(isinstance(event, events.ContextCleared) for event in going)
+    removed = [event for event in conversation(log) if event.seq > cut.after]
+    messages = {e.message_id for e in removed if isinstance(e, _MESSAGE)}
+    messages -= {e.message_id for e in removed if isinstance(e, events.Withdrawn)}
+    calls = sum(isinstance(event, events.ToolCall) for event in removed)
+    cleared = any(isinstance(event, events.ContextCleared) for event in removed)
     return Tail(messages=len(messages), tool_calls=calls, undoes_clear=cleared)
 
 
-def takes_nothing(log: Log, cut: Cut) -> bool:
-    going = (event for event in conversation(log) if event.seq > cut.after)
-    return all(isinstance(event, _UNHEARD_BY_THE_AGENT | _OUTLASTS_A_REVERT) for event in going)
+def removes_nothing(log: Log, cut: Cut) -> bool:
+    rules = (rule_for(event) for event in conversation(log) if event.seq > cut.after)
+    return all(rule.survives_revert or not rule.is_conversation for rule in rules)
 
 
 def spared(log: Log, cut: Cut) -> list[int]:
-    """What stays of the tail: changes that still hold, and the ends of what began before it."""
+    """The numbers of the events after the cut that a revert keeps.
+
+    They are the changes that are still in effect, the endings of whatever was open at the cut, and
+    the second opinions on turns that had ended by then.
+    """
     kept = conversation(log)
     at_cut = fold(ChatState(id=""), *(event for event in kept if event.seq <= cut.after))
+    ended_turns = _turns_ended_by(kept, cut.after)
+    opinions = {s.opinion_id for s, _ in opinions_in(kept) if s.turn_id in ended_turns}
 
     def stays(event: events.Event) -> bool:
         match event:
-            case events.TurnEnded() | events.FilesChanged():
+            case (
+                events.TurnEnded()
+                | events.FilesChanged()
+                | events.VariablesChanged()
+                | events.VariablesNotSaved()
+            ):
                 return event.turn_id in at_cut.open_turns
             case events.ToolResult():
                 return event.call_id in at_cut.background
+            case events.OpinionStarted() | events.OpinionEnded():
+                return event.opinion_id in opinions
             case events.RequestClosed():
                 return any(request.id == event.request_id for request in at_cut.pending)
-        return isinstance(event, _OUTLASTS_A_REVERT)
+        return rule_for(event).survives_revert
 
     return [event.seq for event in kept if event.seq > cut.after and stays(event)]
 
 
+def opinions_to_fork(log: Log, cut: Cut) -> list[events.Event]:
+    """The events of the finished second opinions on turns that had ended by the cut."""
+    kept = conversation(log, cut.after)
+    ended_turns = _turns_ended_by(kept, cut.after)
+    copied: list[events.Event] = []
+    # The cut may lie in a part of the log that a later revert removed.
+    for started, ended in opinions_in([*kept, *conversation(log)]):
+        if ended and started.turn_id in ended_turns:
+            copied += [started, ended]
+    return copied
+
+
 def steps_in_tail(log: Log, cut: Cut) -> list[str]:
-    """The ids of the turns and rewinds that changed files wholly after the cut, in order."""
+    """The ids of the turns and rewinds that changed files or variables after the cut, in order."""
     later_turns = _turns_after(log, cut.after)
     steps = []
     for event in log:
-        if isinstance(event, events.FilesChanged) and event.turn_id in later_turns:
+        if isinstance(event, _TURN_STEP) and event.turn_id in later_turns:
             steps.append(event.turn_id)
-        elif isinstance(event, events.Rewound) and event.seq > cut.after:
+        elif isinstance(event, events.Rewound | events.Adopted) and event.seq > cut.after:
             steps.append(event.id)
-    return steps
+    return list(dict.fromkeys(steps))
 
 
 def context_at(log: Log, cut: Cut) -> Context | None:
-    """A model's window may have been reported only after the cut."""
+    """The context's size at the cut. The model's window may have been reported only later."""
     windows = {e.model: e.window for e in log if isinstance(e, events.ContextMeasured) and e.window}
     for event in reversed(conversation(log, cut.after)):
         match event:
@@ -170,6 +191,15 @@ def _last_piece(log: Log, message_id: str) -> int:
 
 def _turns_after(log: Log, seq: int) -> frozenset[str]:
     return frozenset(e.turn_id for e in log if isinstance(e, events.TurnStarted) and e.seq > seq)
+
+
+def _turns_ended_by(log: Log, seq: int) -> frozenset[str]:
+    return frozenset(e.turn_id for e in log if isinstance(e, events.TurnEnded) and e.seq <= seq)
+
+
+def _at_steering(log: Log, after: int, steering: SteeringCut) -> Cut:
+    inside = _inside_turn(log, after, prose_id=None)
+    return Cut(after, replace(inside.memory, steering=steering))
 
 
 def _inside_turn(log: Log, after: int, prose_id: str | None) -> Cut:

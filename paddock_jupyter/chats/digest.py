@@ -1,4 +1,4 @@
-"""A conversation in brief, for a model to read."""
+"""A short text form of a conversation, for a model to read."""
 
 from collections.abc import Iterable, Iterator
 
@@ -13,11 +13,11 @@ def digest(conversation: Iterable[events.Event]) -> str:
 
 
 def last_reply(conversation: Iterable[events.Event]) -> str:
-    """The agent's last prose since it was last asked, and why it ended if it did not complete."""
+    """Return the agent's last text since the user's last message, followed by any failure."""
     prose_id, pieces = "", list[str]()
     for event in conversation:
         match event:
-            case events.UserMessage():
+            case events.UserMessage() | events.SteeringMessage():
                 pieces = []
             case events.Text():
                 if event.message_id != prose_id:
@@ -41,8 +41,12 @@ def _pieces(conversation: list[events.Event]) -> Iterator[str]:
         match event:
             case events.UserMessage():
                 yield f"\n\n{event.sender or 'User'}: {event.text[:_MESSAGE_CHARACTERS]}"
+            case events.SteeringMessage():
+                yield f"\nUser, during the turn: {event.text[:_MESSAGE_CHARACTERS]}"
             case events.Text() if event.message_id not in withdrawn:
-                yield "\nAgent: " * (event.message_id != prose_id) + event.text
+                if event.message_id != prose_id:
+                    yield "\nAgent: "
+                yield event.text
                 prose_id = event.message_id
             case events.ToolCall(parent_call_id=None):
                 yield f"\n[{event.title} {event.subject[:_DETAIL_CHARACTERS]}]"
@@ -51,7 +55,10 @@ def _pieces(conversation: list[events.Event]) -> Iterator[str]:
             case events.FilesChanged():
                 yield f"\n[Changed: {', '.join(event.paths)[:_DETAIL_CHARACTERS]}]"
             case events.Rewound():
-                yield f"\n[The user undid changes to {', '.join(event.paths)[:_DETAIL_CHARACTERS]}]"
+                undone = ", ".join([*event.paths, *event.variables])
+                yield f"\n[The user undid changes to {undone[:_DETAIL_CHARACTERS]}]"
+            case events.Adopted():
+                yield f"\n[The user adopted the variant {event.variant} into {event.notebook}]"
             case events.TurnEnded() if event.outcome != "completed":
                 cause = event.failure.message if event.failure else ""
                 yield f"\n[Ended as {event.outcome}. {cause}]"

@@ -6,6 +6,7 @@ from collections.abc import AsyncGenerator, Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 
+from paddock_jupyter.background_tasks import BackgroundTasks
 from paddock_jupyter.chats.state import ChatState, fold
 from paddock_jupyter.chats.writer import ChatWriter, now_ms
 from paddock_jupyter.protocol.errors import NotFoundError, UnavailableError
@@ -28,10 +29,11 @@ class ChatLog:
         self._tables = tables
         self._writers: dict[str, ChatWriter] = {}
         self._listeners: list[Listener] = []
-        self._watcher: asyncio.Task[None] | None = None
+        self._watcher = BackgroundTasks()
+        self._is_watching = False
 
     async def find(self, chat_id: str) -> ChatState:
-        """The chat's state, which is blank if it has not begun."""
+        """Return the chat's state, which is blank if the chat has not begun."""
         if writer := self._writers.get(chat_id):
             return writer.state
         stored = await self._tables.state(chat_id)
@@ -44,14 +46,18 @@ class ChatLog:
         return state
 
     async def all(self) -> list[ChatState]:
-        """The latest activity first."""
+        """Return every chat but the reviewers, the most recently active first."""
         stored = [state for _, state in await self._tables.states_since(0)]
         states = await asyncio.to_thread(list, map(ChatState.model_validate_json, stored))
-        existing = (state for state in states if state.exists)
+        existing = (state for state in states if state.exists and not state.is_reviewer)
         return sorted(existing, key=lambda state: state.updated_at, reverse=True)
 
     async def spawned_by(self, chat_id: str) -> list[ChatState]:
-        return list(map(ChatState.model_validate_json, await self._tables.spawned_by(chat_id)))
+        children = map(ChatState.model_validate_json, await self._tables.spawned_by(chat_id))
+        return [child for child in children if not child.is_reviewer]
+
+    async def reviewers(self) -> list[ChatState]:
+        return list(map(ChatState.model_validate_json, await self._tables.reviewers()))
 
     async def has_message(self, chat_id: str, message_id: str) -> bool:
         return await self._tables.has_message(chat_id, message_id)
@@ -75,12 +81,15 @@ class ChatLog:
             after = lines[-1].seq
 
     async def events(self, chat_id: str) -> list[Event]:
-        """The whole log, with what was reverted."""
+        """Return the whole log, including the events that were reverted."""
         lines = [line.json async for page in self.pages(chat_id, after=0) for line in page]
         return await asyncio.to_thread(list, map(parse_event, lines))
 
     async def create(self, chat_id: str, events: Sequence[Event]) -> ChatState:
-        """Store a whole chat, under an id that nobody else knows yet. Copies keep their times."""
+        """Store a whole chat at once, under an id that nobody else knows yet.
+
+        Events copied from another chat keep their times.
+        """
 
         def number() -> tuple[ChatState, list[Line]]:
             numbered = [
@@ -91,14 +100,17 @@ class ChatLog:
             return fold(ChatState(id=chat_id), *numbered), lines
 
         state, lines = await asyncio.to_thread(number)
-        await self._tables.save(chat_id, state.to_json(), lines, settle=True)
+        await self._tables.save(chat_id, state.to_json(), lines, update_derived=True)
         self._announce(chat_id, state)
         return state
 
     async def follow(
         self, chat_id: str, after: int, *, until_idle: bool
     ) -> AsyncGenerator[list[Line]]:
-        """Like `pages`, and then waits for more. A slow reader falls behind and costs nothing."""
+        """Yield the events after `after`, and then new ones as they are written.
+
+        Nothing is queued for a slow reader: it reads on from the log at its own pace.
+        """
         changed = asyncio.Event()
 
         def notice(changed_id: str, _state: ChatState | None) -> None:
@@ -119,8 +131,9 @@ class ChatLog:
     @contextmanager
     def listening(self, listener: Listener) -> Iterator[None]:
         self._listeners.append(listener)
-        if self._watcher is None:
-            self._watcher = asyncio.create_task(self._watch_other_servers())
+        if not self._is_watching:
+            self._is_watching = True
+            self._watcher.start("Watching other servers", self._watch_other_servers())
         try:
             yield
         finally:
@@ -129,12 +142,11 @@ class ChatLog:
                 self.stop_watching()
 
     def stop_watching(self) -> None:
-        if self._watcher:
-            self._watcher.cancel()
-            self._watcher = None
+        self._watcher.cancel_nowait()
+        self._is_watching = False
 
     async def open_writer(self, chat_id: str) -> ChatWriter:
-        """Only for the holder of the chat's lease."""
+        """Open the chat's one writer. The caller must hold the chat's lease."""
         state = await self.find(chat_id)
         writer = ChatWriter(state, self._tables, partial(self._announce, chat_id))
         self._writers[chat_id] = writer
@@ -145,15 +157,17 @@ class ChatLog:
             await writer.flush()
             del self._writers[chat_id]
 
-    def _announce(self, chat_id: str, state: ChatState | None, news: Sequence[Event] = ()) -> None:
-        if state and news:
+    def _announce(
+        self, chat_id: str, state: ChatState | None, new_events: Sequence[Event] = ()
+    ) -> None:
+        if state and new_events:
             for observer in self.observers:
-                observer(state, news)
+                observer(state, new_events)
         for listener in list(self._listeners):
             listener(chat_id, state)
 
     async def _watch_other_servers(self) -> None:
-        """Another server on this data folder cannot tell us what it wrote, so we look."""
+        """Poll for writes by other servers on this data folder, which cannot notify this one."""
         seen: int | None = None
         while True:
             try:

@@ -19,7 +19,7 @@ class Reads:
         return await self._table.of(reader)
 
     async def mark(self, reader: str, chat_id: str, seq: int | None) -> None:
-        """None marks the chat unread."""
+        """Record that the user has read up to event `seq`. None marks the chat unread."""
         seq = _MARKED_UNREAD if seq is None else seq
         await self._table.put(reader, chat_id, seq)
         for listening_reader, listener in self._listeners:

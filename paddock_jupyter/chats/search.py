@@ -1,15 +1,15 @@
-"""Full-text search over every message. A query is words to find, never syntax."""
+"""Full-text search over every message. A query is plain words, with no operators."""
 
-import re
+import asyncio
 
+from paddock_jupyter.chats.excerpts import excerpt
 from paddock_jupyter.protocol.errors import BadInputError
 from paddock_jupyter.protocol.resources import SearchHit
 from paddock_jupyter.storage.derived import searchable
+from paddock_jupyter.storage.folding import without_accents
 from paddock_jupyter.storage.message_table import MessageRow, MessageTable
 
 _QUERY_CHARACTERS = 300
-_CHARACTERS_BEFORE = 24
-_CHARACTERS_AFTER = 100
 
 
 class Search:
@@ -19,22 +19,13 @@ class Search:
     async def hits(self, query: str, count: int) -> list[SearchHit]:
         if len(query) > _QUERY_CHARACTERS:
             raise BadInputError(f"A search takes at most {_QUERY_CHARACTERS} characters.")
-        terms = list(dict.fromkeys(searchable(query).split()))
+        terms = list(dict.fromkeys(without_accents(searchable(query)).split()))
         if not terms:
             return []
-        longest = re.compile(re.escape(max(terms, key=len)), re.IGNORECASE)
-        return [_hit(row, longest) for row in await self._messages.holding(terms, count)]
+        rows, longest = await self._messages.containing(terms, count), max(terms, key=len)
+        return await asyncio.to_thread(list, (_hit(row, longest) for row in rows))
 
 
-def _hit(row: MessageRow, term: re.Pattern[str]) -> SearchHit:
-    found = term.search(row.text)
-    start, end = found.span() if found else (0, 0)
-    before = row.text[max(0, start - _CHARACTERS_BEFORE) : start]
-    return SearchHit(
-        chat_id=row.chat_id,
-        message_id=row.message_id,
-        seq=row.seq,
-        before=before if len(before) == start else f"…{before}",
-        match=row.text[start:end],
-        after=row.text[end : end + _CHARACTERS_AFTER],
-    )
+def _hit(row: MessageRow, term: str) -> SearchHit:
+    found = excerpt(row.text, term)
+    return SearchHit(chat_id=row.chat_id, message_id=row.message_id, seq=row.seq, **found._asdict())

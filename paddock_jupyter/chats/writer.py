@@ -12,7 +12,8 @@ from paddock_jupyter.storage.chat_tables import ChatTables, Line
 
 _BATCH_SECONDS = 0.04
 _SAVE_SECONDS = 0.25
-# Far more events than can be shown and still unsaved.
+# How many event numbers to skip after a crash. It is far more than the number of events that
+# clients can have seen before they were saved.
 _CRASH_GAP = 1000
 
 _log = logging.getLogger(__name__)
@@ -23,10 +24,11 @@ def now_ms() -> int:
 
 
 class ChatWriter:
-    """Streamed text is shown first and saved soon after. All else is saved before it is shown.
+    """Appends events to one chat's log.
 
-    `announce` is called after each change, with the state and the events if more than text was
-    added.
+    Streamed text is shown first and saved soon after. Every other event is saved before it is
+    shown. `announce` is called after each change. It gets the new state and events, or no state if
+    only streamed text was added.
     """
 
     def __init__(
@@ -38,28 +40,28 @@ class ChatWriter:
         self.state = state
         self._tables = tables
         self._announce = announce
-        self._turn = asyncio.Lock()
+        self._lock = asyncio.Lock()
         self._seq = state.seq
         self._unshown: list[Piece] = []
         self._unsaved: list[Line] = []
         self._save_by = 0.0
         self._pump: asyncio.Task[None] | None = None
-        # What is kept in memory, so that readers who keep up never wait for the disk.
+        # The latest events stay in memory, so that readers who keep up never wait for the disk.
         self._recent: list[Line] = []
         self._recent_after = state.seq
 
     async def append(self, *events: Event) -> None:
-        """Add all of the events or, raising UnavailableError, none."""
+        """Add all of the events, or add none and raise UnavailableError."""
         await asyncio.shield(self._append(events))
 
     async def erase(self) -> None:
         """Delete the log. Nothing may be appended afterwards."""
         await self.flush()
-        async with self._turn:
-            remains = ChatState(id=self.state.id, seq=self._seq + 1, deleted=True)
-            await self._tables.erase(remains.id, remains.to_json())
-            self.state, self._recent, self._unsaved = remains, [], []
-            self._announce(remains, ())
+        async with self._lock:
+            tombstone = ChatState(id=self.state.id, seq=self._seq + 1, deleted=True)
+            await self._tables.erase(tombstone.id, tombstone.to_json())
+            self.state, self._recent, self._unsaved = tombstone, [], []
+            self._announce(tombstone, ())
 
     def stream(self, piece: Piece) -> None:
         last = self._unshown[-1] if self._unshown else None
@@ -80,7 +82,7 @@ class ChatWriter:
         return any(line.seq == seq for line in self._unsaved)
 
     def skip_lost_numbers(self) -> None:
-        """After a crash, a client may hold numbers that were never saved. Reuse none of them."""
+        """Skip ahead after a crash, since a client may hold numbers that were never saved."""
         self._seq += _CRASH_GAP
 
     async def flush(self) -> None:
@@ -88,13 +90,13 @@ class ChatWriter:
             await self._pump
 
     async def _append(self, events: Sequence[Event]) -> None:
-        async with self._turn:
+        async with self._lock:
             self._show_pieces()
             await self._save(events)
 
     async def _pump_pieces(self) -> None:
         while self._unshown or self._unsaved:
-            async with self._turn:
+            async with self._lock:
                 self._show_pieces()
                 if self._unsaved and time.monotonic() >= self._save_by:
                     try:
@@ -123,7 +125,7 @@ class ChatWriter:
             return
         state = fold(self.state, *events)
         state.seq = saving[-1].seq
-        await self._tables.save(state.id, state.to_json(), saving, settle=bool(events))
+        await self._tables.save(state.id, state.to_json(), saving, update_derived=bool(events))
         self._recent, self._recent_after = saving, self.state.seq
         self.state, self._seq, self._unsaved = state, state.seq, []
         if events:

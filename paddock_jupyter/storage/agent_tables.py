@@ -15,7 +15,7 @@ class AgentRow(NamedTuple):
 
 
 class Version(NamedTuple):
-    """`tool_descriptions` are of its connections' tools, by the names of their calls."""
+    """A published version. `tool_descriptions` covers its connections' tools, by full name."""
 
     number: int
     definition: AgentDefinition
@@ -46,7 +46,7 @@ class AgentTables:
         await self._database.execute("DELETE FROM agents WHERE id = ?", (agent_id,))
 
     async def version(self, agent_id: str, number: int | None = None) -> Version | None:
-        """Without a number, the latest."""
+        """Return the version with this number, or the latest if `number` is None."""
         found = await self._database.rows(
             """SELECT version, definition, tool_descriptions FROM agent_versions
             WHERE agent_id = ? AND version = coalesce(?, version) ORDER BY version DESC LIMIT 1""",

@@ -26,7 +26,10 @@ class AttachmentTable:
         return [found for (found,) in await self._database.rows(query, (chat_id,))]
 
     async def drop_unused(self, uploaded_before: int, or_among: Collection[str]) -> list[str]:
-        """Forget such attachments as no chat has, and return their ids."""
+        """Delete the rows of attachments that no chat uses, and return their ids.
+
+        Only those that were uploaded before `uploaded_before`, or are in `or_among`, are deleted.
+        """
 
         def work(connection: sqlite3.Connection) -> list[str]:
             unused = connection.execute(

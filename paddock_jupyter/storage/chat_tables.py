@@ -20,8 +20,14 @@ class ChatTables:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    async def save(self, chat_id: str, state: str, lines: Sequence[Line], *, settle: bool) -> None:
-        """Store events with the state that they lead to. `settle` unless a reply is in mid-flow."""
+    async def save(
+        self, chat_id: str, state: str, lines: Sequence[Line], *, update_derived: bool
+    ) -> None:
+        """Store events together with the state that they lead to.
+
+        Pass `update_derived` except while a reply is streaming, so that the reply is indexed only
+        once.
+        """
 
         def work(connection: sqlite3.Connection) -> None:
             _put_state(connection, chat_id, state)
@@ -29,21 +35,21 @@ class ChatTables:
                 "INSERT INTO events (chat_id, seq, body) VALUES (?, ?, ?)",
                 [(chat_id, *line) for line in lines],
             )
-            if settle:
+            if update_derived:
                 derived.catch_up(connection, chat_id)
 
         await self._database.write(work)
 
-    async def erase(self, chat_id: str, remains: str) -> None:
-        """Leave nothing of the chat but the state `remains`."""
+    async def erase(self, chat_id: str, tombstone: str) -> None:
+        """Delete the chat and its events, leaving only the state `tombstone`."""
 
         def work(connection: sqlite3.Connection) -> None:
-            # First, while the chat's own row may still hold the latest revision.
+            # Read this before the delete, since the chat's own row may hold the latest revision.
             revision = _latest_revision(connection) + 1
             connection.execute("DELETE FROM chats WHERE id = ?", (chat_id,))
             connection.execute(
                 "INSERT INTO chats (id, revision, state) VALUES (?, ?, ?)",
-                (chat_id, revision, remains),
+                (chat_id, revision, tombstone),
             )
 
         await self._database.write(work)
@@ -53,13 +59,13 @@ class ChatTables:
         return rows[0][0] if rows else None
 
     async def states_since(self, revision: int) -> list[tuple[int, str]]:
-        """(revision, state) of each chat that changed since, the latest last."""
+        """Return (revision, state) of each chat that changed after `revision`, oldest first."""
         return await self._database.rows(
             "SELECT revision, state FROM chats WHERE revision > ? ORDER BY revision", (revision,)
         )
 
     async def spawned_by(self, chat_id: str) -> list[str]:
-        """Their states, the oldest first."""
+        """Return the states of the chat's direct children, the oldest first."""
         rows = await self._database.rows(
             """SELECT state FROM chats WHERE json_extract(state, '$.origin.spawners[#-1]') = ?
             ORDER BY rowid""",
@@ -67,14 +73,23 @@ class ChatTables:
         )
         return [state for (state,) in rows]
 
+    async def reviewers(self) -> list[str]:
+        """Return the states of the chats that give second opinions."""
+        query = "SELECT state FROM chats WHERE json_extract(state, '$.origin.kind') = ?"
+        return [state for (state,) in await self._database.rows(query, ("second_opinion",))]
+
     async def activity(self, project_id: str, after: int, through: int) -> list[tuple[str, str]]:
-        """(title, event) between two times, chat by chat, but not what forks copied."""
+        """Return (chat title, event) for a project's events between two times, chat by chat.
+
+        Events that a fork copied from its parent are left out, and so are reviewers' chats.
+        """
         return await self._database.rows(
             """SELECT json_extract(state, '$.title'), body FROM chats
             CROSS JOIN events ON chat_id = chats.id
             WHERE json_extract(state, '$.project_id') = ?
             AND (json_extract(state, '$.updated_at') > ?
                 OR json_extract(state, '$.status') != 'idle')
+            AND json_extract(state, '$.origin.kind') IS NOT 'second_opinion'
             AND NOT reverted
             AND json_extract(body, '$.at')
                 BETWEEN max(?, json_extract(state, '$.created_at')) AND ?
@@ -86,7 +101,10 @@ class ChatTables:
         return await self._database.read(_latest_revision)
 
     async def page(self, chat_id: str, after: int) -> list[Line]:
-        """The next events, few enough to hold in memory, and none only at the log's end."""
+        """Return the next events, few enough to hold in memory.
+
+        It is empty only at the log's end.
+        """
 
         def work(connection: sqlite3.Connection) -> list[Line]:
             cursor = connection.execute(

@@ -25,7 +25,10 @@ _REMEDIES = {
 
 
 class Database:
-    """Keeps SQLite's rollback journal: WAL needs shared memory, which a home on NFS lacks."""
+    """The connection and its worker thread.
+
+    It uses SQLite's rollback journal, because WAL needs shared memory, which a home on NFS lacks.
+    """
 
     def __init__(self, path: Path) -> None:
         self._path = path

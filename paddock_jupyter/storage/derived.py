@@ -5,26 +5,27 @@ import unicodedata
 
 from paddock_jupyter.protocol import events
 from paddock_jupyter.protocol.base import Attachment
+from paddock_jupyter.storage.folding import without_accents
 
 
 def catch_up(connection: sqlite3.Connection, chat_id: str) -> None:
-    """Take in the events since the last call.
+    """Update the derived tables with the events that were stored since the last call.
 
-    It reads them from the table, so that a streamed reply is indexed once and not at each piece,
-    and so that the text before a crash is indexed too.
+    The events are read back from the table, so that a streamed reply is indexed once and not at
+    each piece, and so that text saved before a crash is indexed too.
     """
     stored = connection.execute(
         """SELECT body FROM events WHERE chat_id = :id
         AND seq > (SELECT indexed_seq FROM chats WHERE id = :id) ORDER BY seq""",
         {"id": chat_id},
     ).fetchall()
-    news = [events.parse_event(body) for (body,) in stored]
-    # A fork is stored at once, and what its copied events cost was its parent's.
-    is_copy = any(isinstance(event, events.Forked) for event in news)
+    new_events = [events.parse_event(body) for (body,) in stored]
+    # A fork's events are all stored in one call, and its parent has already paid for them.
+    is_copy = any(isinstance(event, events.Forked) for event in new_events)
     pieces: list[events.Text] = []
-    for event in news:
+    for event in new_events:
         if isinstance(event, events.Usage) and not is_copy:
-            _spend(connection, chat_id, event)
+            _add_spending(connection, chat_id, event)
         continues = isinstance(event, events.Text) and (
             not pieces or pieces[0].message_id == event.message_id
         )
@@ -34,7 +35,7 @@ def catch_up(connection: sqlite3.Connection, chat_id: str) -> None:
         if isinstance(event, events.Text):
             pieces.append(event)
         else:
-            _take_in(connection, chat_id, event)
+            _index_event(connection, chat_id, event)
     _add_prose(connection, chat_id, pieces)
     connection.execute(
         """UPDATE chats SET indexed_seq = (SELECT max(seq) FROM events WHERE chat_id = :id)
@@ -43,17 +44,26 @@ def catch_up(connection: sqlite3.Connection, chat_id: str) -> None:
     )
 
 
-def _take_in(connection: sqlite3.Connection, chat_id: str, event: events.Event) -> None:
-    if isinstance(event, events.UserMessage | events.MessageQueued):
+def _index_event(connection: sqlite3.Connection, chat_id: str, event: events.Event) -> None:
+    if isinstance(event, events.FromUser | events.MessageQueued):
         connection.execute(
             "INSERT OR IGNORE INTO accepted_messages (chat_id, id) VALUES (?, ?)",
             (chat_id, event.message_id),
         )
-        _use(connection, chat_id, event.attachments)
+        _add_attachment_uses(connection, chat_id, event.attachments)
     match event:
+        case events.TurnStarted():
+            query = "INSERT OR IGNORE INTO chat_turns (chat_id, turn_id) VALUES (?, ?)"
+            connection.execute(query, (chat_id, event.turn_id))
+        case events.Forked(variant=None):
+            connection.execute(
+                """INSERT OR REPLACE INTO notebook_views
+                SELECT ?, notebook_id, used_at, body FROM notebook_views WHERE chat_id = ?""",
+                (chat_id, event.parent_id),
+            )
         case events.ToolResult():
-            _use(connection, chat_id, event.images)
-        case events.UserMessage():
+            _add_attachment_uses(connection, chat_id, event.images)
+        case events.UserMessage() | events.SteeringMessage():
             _add_message(connection, chat_id, event, event.text)
         case events.Withdrawn():
             connection.execute(
@@ -64,7 +74,7 @@ def _take_in(connection: sqlite3.Connection, chat_id: str, event: events.Event) 
             _revert(connection, chat_id, event)
 
 
-def _spend(connection: sqlite3.Connection, chat_id: str, usage: events.Usage) -> None:
+def _add_spending(connection: sqlite3.Connection, chat_id: str, usage: events.Usage) -> None:
     connection.execute(
         """INSERT INTO spending (at, purpose, payer_id, tokens, input_tokens, cost_usd)
         SELECT ?, ?, coalesce(json_extract(state, '$.origin.spawners[0]'), id), ?, ?, ?
@@ -73,7 +83,9 @@ def _spend(connection: sqlite3.Connection, chat_id: str, usage: events.Usage) ->
     )
 
 
-def _use(connection: sqlite3.Connection, chat_id: str, files: list[Attachment]) -> None:
+def _add_attachment_uses(
+    connection: sqlite3.Connection, chat_id: str, files: list[Attachment]
+) -> None:
     connection.executemany(
         "INSERT OR IGNORE INTO attachment_uses (attachment_id, chat_id) VALUES (?, ?)",
         [(file.id, chat_id) for file in files],
@@ -86,18 +98,21 @@ def _add_prose(connection: sqlite3.Connection, chat_id: str, pieces: list[events
 
 
 def _add_message(
-    connection: sqlite3.Connection, chat_id: str, first: events.UserMessage | events.Text, text: str
+    connection: sqlite3.Connection, chat_id: str, first: events.FromUser | events.Text, text: str
 ) -> None:
+    # Pages begin at the rows that have this set, so it is not set in the middle of a turn.
     from_user = isinstance(first, events.UserMessage)
+    text = searchable(text)
     connection.execute(
-        """INSERT INTO messages (chat_id, message_id, seq, from_user, text) VALUES (?, ?, ?, ?, ?)
-        ON CONFLICT (chat_id, message_id) DO UPDATE SET text = text || excluded.text""",
-        (chat_id, first.message_id, first.seq, from_user, searchable(text)),
+        """INSERT INTO messages (chat_id, message_id, seq, from_user, text, folded)
+        VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT (chat_id, message_id)
+        DO UPDATE SET text = text || excluded.text, folded = folded || excluded.folded""",
+        (chat_id, first.message_id, first.seq, from_user, text, without_accents(text)),
     )
 
 
 def searchable(text: str) -> str:
-    """One spelling for each accented letter, and no NUL, at which SQLite would stop reading."""
+    """Normalise accented letters to one spelling, and replace NUL, where SQLite stops reading."""
     return unicodedata.normalize("NFC", text).replace("\0", " ")
 
 

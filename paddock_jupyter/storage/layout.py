@@ -37,12 +37,20 @@ class DataFolder:
         return self.root / "checkpoints"
 
     @property
+    def checks(self) -> Path:
+        return self.root / "checks"
+
+    @property
+    def variants(self) -> Path:
+        return self.root / "variants"
+
+    @property
     def notes(self) -> Path:
         return self.root / "notes"
 
     @property
     def routines_flag(self) -> Path:
-        """Exists once a routine was enabled, which a starting server can see at little cost."""
+        """A file that exists once any routine was enabled, and is cheap to check at start-up."""
         return self.root / "has-routines"
 
     def create(self) -> None:
@@ -56,10 +64,15 @@ class DataFolder:
                 "PaddockApp.storage_dir to another folder."
             ) from error
 
-    def needs_a_server(self) -> bool:
-        """Even with no visitor: for routines, or to end what a crash left running."""
+    def has_startup_work(self) -> bool:
+        """Whether Paddock must open before any request, to run routines or recover a crash.
+
+        It must also be open to follow the renames of a variant's notebooks.
+        """
+        if any(self.variants.glob("*.json")):
+            return True
         return os.path.exists(self.routines_flag) or bool(self.leased_chats())  # noqa: PTH110
 
     def leased_chats(self) -> list[str]:
         """The chats that some server has loaded now, or had loaded when it died."""
-        return [note.stem for note in self.locks.glob("*.holder")]
+        return [holder_file.stem for holder_file in self.locks.glob("*.holder")]

@@ -1,4 +1,4 @@
-"""Who runs a chat, among the servers that share one data folder."""
+"""Decides which of the servers that share a data folder runs a chat."""
 
 from pathlib import Path
 from uuid import uuid4
@@ -7,17 +7,18 @@ from filelock import FileLock, Timeout
 
 
 class Lease:
-    """A file lock, which dies with its process, and a note beside it, which does not.
+    """A file lock on one chat, and a holder file beside it.
 
-    The note names the holder and the tag of the processes that it starts for the chat. So a note
-    found under a free lock means a crash, and says what the crash left running.
-    All methods block.
+    The holder file names the server, and the tag of the processes that it starts for the chat. The
+    lock ends with its process, but the file does not. So if an unlocked chat still has a holder
+    file, its server crashed, and the tag finds the processes that it left running. All methods
+    block.
     """
 
     def __init__(self, folder: Path, chat_id: str, server: str) -> None:
         self._lock = FileLock(folder / f"{chat_id}.lock", thread_local=False, mode=0o600)
-        self._note = folder / f"{chat_id}.holder"
-        self._request = folder / f"{chat_id}.wanted"
+        self._holder_file = folder / f"{chat_id}.holder"
+        self._request_file = folder / f"{chat_id}.wanted"
         self._server = server
         self.tag = str(uuid4())
 
@@ -26,31 +27,35 @@ class Lease:
             self._lock.acquire(blocking=False)
         except Timeout:
             return False
-        self._request.unlink(missing_ok=True)
+        self._request_file.unlink(missing_ok=True)
         return True
 
-    def sign(self) -> None:
-        """Replace the note, once whatever its last writer left is cleared away."""
-        self._note.write_text(f"{self.tag}\n{self._server}", encoding="utf-8")
+    def write_holder(self) -> None:
+        """Write the holder file. First end any processes that the previous holder left running."""
+        self._holder_file.write_text(f"{self.tag}\n{self._server}", encoding="utf-8")
 
-    def signed(self) -> tuple[str, str]:
-        """The note's (tag, server), which are empty if there is none."""
+    def read_holder(self) -> tuple[str, str]:
+        """Return the tag and the server from the holder file, or empty strings if there is none."""
         try:
-            tag, _, server = self._note.read_text(encoding="utf-8").partition("\n")
+            tag, _, server = self._holder_file.read_text(encoding="utf-8").partition("\n")
         except FileNotFoundError:
             return "", ""
         return tag, server
 
-    def ask_for(self) -> None:
-        self._request.touch()
+    def request_release(self) -> None:
+        """Ask the server that holds the lease to release it."""
+        self._request_file.touch()
 
-    def is_asked_for(self) -> bool:
-        return self._request.exists()
+    def is_release_requested(self) -> bool:
+        return self._request_file.exists()
 
     def release(self, *, clean: bool) -> None:
-        """Without `clean` the note stays, and the next holder recovers as after a crash."""
+        """Unlock.
+
+        Unless `clean`, the holder file stays and the next holder recovers as from a crash.
+        """
         if clean:
-            self._note.unlink(missing_ok=True)
+            self._holder_file.unlink(missing_ok=True)
         self._lock.release()
 
     def discard(self) -> None:

@@ -1,4 +1,4 @@
-"""The queries on whole messages: where the user's stand in a chat, and which hold some words."""
+"""The queries on whole messages: the positions of the user's messages, and text search."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -19,7 +19,7 @@ class MessageTable:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    async def asked_up_to(self, chat_id: str, seq: int, count: int) -> list[int]:
+    async def user_seqs_up_to(self, chat_id: str, seq: int, count: int) -> list[int]:
         """The numbers of the user's last messages up to `seq`, the latest first."""
         rows = await self._database.rows(
             """SELECT seq FROM messages WHERE chat_id = ? AND from_user = 1 AND seq <= ?
@@ -28,7 +28,7 @@ class MessageTable:
         )
         return [found for (found,) in rows]
 
-    async def asked_after(self, chat_id: str, seq: int, count: int) -> list[int]:
+    async def user_seqs_after(self, chat_id: str, seq: int, count: int) -> list[int]:
         rows = await self._database.rows(
             """SELECT seq FROM messages WHERE chat_id = ? AND from_user = 1 AND seq > ?
             ORDER BY seq LIMIT ?""",
@@ -36,16 +36,17 @@ class MessageTable:
         )
         return [found for (found,) in rows]
 
-    async def holding(self, terms: Sequence[str], count: int) -> list[MessageRow]:
-        """The messages that hold every term letter for letter, in any case, the newest first.
+    async def containing(self, terms: Sequence[str], count: int) -> list[MessageRow]:
+        """Return the messages that contain every term, ignoring case, the newest first.
 
-        The index knows nothing shorter than a trigram, so a query of only such terms is a scan.
-        A message that forks have copied is found only where it first stood.
+        The terms must have no accents. The index cannot find a term shorter than three characters,
+        so a query with only such terms scans the table. A message that forks have copied is found
+        only in the chat where it first appeared.
         """
         phrases = [_phrase(term) for term in terms if len(term) >= _TRIGRAM]
         patterns = [_pattern(term) for term in terms if len(term) < _TRIGRAM]
         source, order = "messages", "id"
-        conditions, values = ["messages.text GLOB ?"] * len(patterns), list(patterns)
+        conditions, values = ["messages.folded GLOB ?"] * len(patterns), list(patterns)
         conditions.append(
             """NOT EXISTS (SELECT 1 FROM messages AS original WHERE original.id < messages.id
             AND original.message_id = messages.message_id AND original.text = messages.text)"""
@@ -69,7 +70,7 @@ def _phrase(term: str) -> str:
 
 
 def _pattern(term: str) -> str:
-    """For GLOB, since LIKE ignores case only in ASCII."""
+    """Make a GLOB pattern that ignores case. LIKE would ignore case only in ASCII."""
 
     def either_case(letter: str) -> str:
         cases = {case for case in (letter, letter.lower(), letter.upper()) if len(case) == 1}

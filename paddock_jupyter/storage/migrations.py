@@ -3,6 +3,7 @@
 import sqlite3
 
 from paddock_jupyter.protocol.errors import UnavailableError
+from paddock_jupyter.storage.folding import without_accents
 
 MIGRATIONS: list[list[str]] = [
     [
@@ -102,14 +103,14 @@ MIGRATIONS: list[list[str]] = [
             PRIMARY KEY (chat_id, notebook_id, cell_id)
         ) WITHOUT ROWID""",
         "CREATE INDEX message_copies ON messages (message_id)",
-        # `building_until` is when a publication that has not ended counts as cut off.
+        # A publication that has not ended by `building_until` counts as interrupted.
         """CREATE TABLE agents (
             id TEXT PRIMARY KEY,
             draft TEXT NOT NULL,
             building_until REAL,
             failure TEXT NOT NULL DEFAULT ''
         )""",
-        # These never change, and outlast their agent for the chats that are pinned to them.
+        # Versions never change, and outlast their agent for the chats that are pinned to them.
         """CREATE TABLE agent_versions (
             agent_id TEXT NOT NULL,
             version INTEGER NOT NULL,
@@ -119,8 +120,9 @@ MIGRATIONS: list[list[str]] = [
         )""",
     ],
     [
-        # It outlasts the chats, so that deleting one gives no budget back. `payer_id` is the chat
-        # whose allowance it counts against, which a row with the purpose "renewal" begins anew.
+        # Spending outlasts the chats, so that deleting one gives no budget back. `payer_id` is the
+        # chat whose allowance a row counts against. A row with the purpose "renewal" starts that
+        # allowance again.
         """CREATE TABLE spending (
             id INTEGER PRIMARY KEY,
             at INTEGER NOT NULL,
@@ -151,6 +153,76 @@ MIGRATIONS: list[list[str]] = [
             UNIQUE (routine_id, delivery_id)
         )""",
     ],
+    # No table changes. From this format on, large files in checkpoints are stored in chunks and
+    # replaced transcripts as tails. An earlier version cannot read those, so it must refuse them.
+    [],
+    [
+        # The turns that started from this format on. A fork has the same turns as its parent.
+        """CREATE TABLE chat_turns (
+            chat_id TEXT NOT NULL REFERENCES chats ON DELETE CASCADE,
+            turn_id TEXT NOT NULL,
+            PRIMARY KEY (chat_id, turn_id)
+        ) WITHOUT ROWID""",
+        "CREATE INDEX chat_turns_by_turn ON chat_turns (turn_id)",
+        # What agents ran in kernels, with the outputs. `size` is the length of `body`.
+        """CREATE TABLE agent_runs (
+            id INTEGER PRIMARY KEY,
+            turn_id TEXT NOT NULL,
+            notebook_id INTEGER NOT NULL REFERENCES notebooks ON DELETE CASCADE,
+            size INTEGER NOT NULL,
+            body TEXT NOT NULL
+        )""",
+        "CREATE INDEX agent_runs_by_turn ON agent_runs (turn_id, size)",
+        """CREATE TRIGGER turn_removed AFTER DELETE ON chat_turns
+        WHEN NOT EXISTS (SELECT 1 FROM chat_turns WHERE turn_id = old.turn_id) BEGIN
+            DELETE FROM agent_runs WHERE turn_id = old.turn_id;
+        END""",
+        # How a notebook and its kernel stood when the chat's agent was last told about them.
+        """CREATE TABLE notebook_views (
+            chat_id TEXT NOT NULL REFERENCES chats ON DELETE CASCADE,
+            notebook_id INTEGER NOT NULL REFERENCES notebooks ON DELETE CASCADE,
+            used_at REAL NOT NULL,
+            body TEXT NOT NULL,
+            PRIMARY KEY (chat_id, notebook_id)
+        )""",
+        # By output, a digest of the code and files that it followed from when its turn ended.
+        "CREATE TABLE output_fingerprints (turn_id TEXT PRIMARY KEY, body TEXT NOT NULL)",
+        """CREATE TRIGGER fingerprints_removed AFTER DELETE ON chat_turns
+        WHEN NOT EXISTS (SELECT 1 FROM chat_turns WHERE turn_id = old.turn_id) BEGIN
+            DELETE FROM output_fingerprints WHERE turn_id = old.turn_id;
+        END""",
+        # The doubtful figures that a chat's agent has been told of.
+        """CREATE TABLE told_doubts (
+            chat_id TEXT NOT NULL REFERENCES chats ON DELETE CASCADE,
+            doubt TEXT NOT NULL,
+            PRIMARY KEY (chat_id, doubt)
+        ) WITHOUT ROWID""",
+    ],
+    [
+        # Messages are searched by their text without accents.
+        "DROP TRIGGER message_added",
+        "DROP TRIGGER message_grown",
+        "DROP TRIGGER message_removed",
+        "DROP TABLE message_search",
+        "ALTER TABLE messages ADD COLUMN folded TEXT NOT NULL DEFAULT ''",
+        "UPDATE messages SET folded = without_accents(text)",
+        """CREATE VIRTUAL TABLE message_search USING fts5 (
+            folded, content = messages, content_rowid = id, tokenize = trigram
+        )""",
+        "INSERT INTO message_search (message_search) VALUES ('rebuild')",
+        """CREATE TRIGGER message_added AFTER INSERT ON messages BEGIN
+            INSERT INTO message_search (rowid, folded) VALUES (new.id, new.folded);
+        END""",
+        """CREATE TRIGGER message_grown AFTER UPDATE ON messages BEGIN
+            INSERT INTO message_search (message_search, rowid, folded)
+                VALUES ('delete', old.id, old.folded);
+            INSERT INTO message_search (rowid, folded) VALUES (new.id, new.folded);
+        END""",
+        """CREATE TRIGGER message_removed AFTER DELETE ON messages BEGIN
+            INSERT INTO message_search (message_search, rowid, folded)
+                VALUES ('delete', old.id, old.folded);
+        END""",
+    ],
 ]
 
 
@@ -167,6 +239,7 @@ def check_version(connection: sqlite3.Connection) -> int:
 def migrate(connection: sqlite3.Connection) -> None:
     """Bring the schema up to date, inside the caller's transaction."""
     version = check_version(connection)
+    connection.create_function("without_accents", 1, without_accents, deterministic=True)
     for number, statements in enumerate(MIGRATIONS[version:], start=version + 1):
         for statement in statements:
             connection.execute(statement)

@@ -6,16 +6,18 @@ from typing import TypeVar
 
 from pydantic import BaseModel, Field
 
+from paddock_jupyter.listeners import Listeners
 from paddock_jupyter.storage.database import Database
 
 T = TypeVar("T")
 
 
 class NotesState(BaseModel):
-    """`swept_at` is the last sweep's start, and `covered_to` that of the last one that worked.
+    """How one project's notes are kept.
 
-    `made_in_project` are the files that Paddock put there. `drafts` are the sweep's latest
-    overviews, by which its paragraphs are told from a person's.
+    `swept_at` is when the last sweep began, and `covered_to` is when the last successful one began.
+    `made_in_project` are the files that Paddock put in the project's folder. `drafts` are the
+    sweep's latest overviews, which are used to tell its paragraphs from a person's.
     """
 
     sweep: bool = True
@@ -30,12 +32,18 @@ class NotesState(BaseModel):
 class NotesTable:
     def __init__(self, database: Database) -> None:
         self._database = database
+        # They get the project's id after each change that this server makes.
+        self.listeners = Listeners[str]()
 
     async def get(self, project_id: str) -> NotesState:
         return await self._database.read(lambda connection: _state(connection, project_id))
 
     async def change(self, project_id: str, work: Callable[[NotesState], T]) -> T:
-        """`work` changes the state in place. It may block, and no other server's runs meanwhile."""
+        """Let `work` change the state in place, and save it.
+
+        `work` may block. It runs inside a write transaction, so no other server changes the state
+        meanwhile.
+        """
 
         def transaction(connection: sqlite3.Connection) -> T:
             state = _state(connection, project_id)
@@ -44,7 +52,9 @@ class NotesTable:
             connection.execute("INSERT OR REPLACE INTO project_notes VALUES (?, ?)", values)
             return result
 
-        return await self._database.write(transaction)
+        result = await self._database.write(transaction)
+        self.listeners.notify(project_id)
+        return result
 
 
 def _state(connection: sqlite3.Connection, project_id: str) -> NotesState:

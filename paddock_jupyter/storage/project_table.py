@@ -32,7 +32,7 @@ class ProjectTable:
         return _row(*rows[0]) if rows else None
 
     async def put(self, folder: Path, trusted: bool | None) -> ProjectRow:
-        """The folder's project, made if need be. None leaves its trust as it is."""
+        """Return the folder's project, creating it if needed. None leaves its trust unchanged."""
 
         def work(connection: sqlite3.Connection) -> ProjectRow:
             values = {"id": str(uuid4()), "folder": str(folder), "trusted": trusted}
@@ -44,6 +44,28 @@ class ProjectTable:
             )
             found = connection.execute(f"{_SELECT} WHERE folder = :folder", values)
             return _row(*found.fetchone())
+
+        return await self._database.write(work)
+
+    async def move(self, project_id: str, folder: Path, trusted: bool) -> bool:
+        """Returns False if the folder has a project that is in use. An unused one is deleted."""
+
+        def work(connection: sqlite3.Connection) -> bool:
+            values = {"id": project_id, "folder": str(folder), "trusted": trusted}
+            connection.execute(
+                """DELETE FROM projects WHERE folder = :folder AND id != :id
+                AND NOT EXISTS (SELECT 1 FROM project_notes WHERE project_id = projects.id)
+                AND NOT EXISTS (SELECT 1 FROM chats
+                    WHERE json_extract(state, '$.project_id') = projects.id
+                    AND NOT json_extract(state, '$.deleted'))
+                AND NOT EXISTS (SELECT 1 FROM routines
+                    WHERE json_extract(definition, '$.project_id') = projects.id)""",
+                values,
+            )
+            query = (
+                "UPDATE OR IGNORE projects SET folder = :folder, trusted = :trusted WHERE id = :id"
+            )
+            return connection.execute(query, values).rowcount == 1
 
         return await self._database.write(work)
 

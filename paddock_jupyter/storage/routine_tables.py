@@ -1,4 +1,4 @@
-"""The queries on routines and their runs. What two servers could both do is one transaction."""
+"""The queries on routines and their runs. Where two servers could race, it is one transaction."""
 
 import sqlite3
 from typing import NamedTuple
@@ -9,7 +9,7 @@ from paddock_jupyter.storage.database import Database
 
 _RUNS_SHOWN = 100
 _KEPT_MS = 30 * 86_400_000
-# A run counts as going on for this long before its chat exists.
+# A run whose chat does not exist yet counts as running for this long.
 _STARTING_MS = 30_000
 
 
@@ -58,12 +58,16 @@ class RoutineTables:
         await self._database.execute("DELETE FROM routines WHERE id = ?", (routine_id,))
 
     async def advance(self, row: RoutineRow, due: int | None) -> bool:
-        """False if another server was first."""
+        """Move the routine's next run to `due`. Returns False if another server did so first."""
         query = "UPDATE routines SET next_run_at = ? WHERE id = ? AND next_run_at = ?"
         return bool(await self._database.execute(query, (due, row.id, row.next_run_at)))
 
     async def claim(self, run: NewRun) -> str | None:
-        """The run's chat, or an earlier one's of the same delivery. None while one is going on."""
+        """Record the run and return the id of its chat.
+
+        If the same delivery was already handled, return that run's chat instead. Returns None while
+        the routine's last run is still active.
+        """
 
         def work(connection: sqlite3.Connection) -> str | None:
             for (earlier,) in connection.execute(
@@ -71,7 +75,7 @@ class RoutineTables:
                 (run.routine_id, run.delivery_id),
             ).fetchall():
                 return str(earlier)
-            if _is_going_on(connection, run):
+            if _is_last_run_active(connection, run):
                 return None
             connection.execute(
                 """DELETE FROM routine_runs WHERE routine_id = :id AND at < :old AND id NOT IN (
@@ -89,7 +93,11 @@ class RoutineTables:
         return await self._database.write(work)
 
     async def note_problem(self, run: NewRun, problem: str) -> None:
-        """In the run's place. One that only repeats the last entry replaces that too."""
+        """Replace the run's entry with the reason why it did not start.
+
+        If the previous entry has the same problem, it is replaced too, so that repeats do not fill
+        the history.
+        """
 
         def work(connection: sqlite3.Connection) -> None:
             connection.execute("DELETE FROM routine_runs WHERE chat_id = ?", (run.chat_id,))
@@ -125,8 +133,8 @@ class RoutineTables:
         return [RoutineRow(key, RoutineDefinition.parse(body), *rest) for key, body, *rest in found]
 
 
-def _is_going_on(connection: sqlite3.Connection, run: NewRun) -> bool:
-    """Whether the last run, or a chat that it spawned, is at work, if only in the background."""
+def _is_last_run_active(connection: sqlite3.Connection, run: NewRun) -> bool:
+    """Whether the last run's chat, or one that it spawned, has a turn or a background call."""
     last = connection.execute(
         """SELECT chat_id, at FROM routine_runs WHERE routine_id = ? AND chat_id IS NOT NULL
         ORDER BY id DESC LIMIT 1""",

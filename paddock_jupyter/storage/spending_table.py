@@ -19,6 +19,10 @@ class SpendingTable:
     async def since(self, at: int) -> Total:
         return Total(*(await self._database.rows(f"{_TOTAL} WHERE at >= ?", (at,)))[0])
 
+    async def on_purpose_since(self, purpose: str, at: int) -> Total:
+        rows = await self._database.rows(f"{_TOTAL} WHERE at >= ? AND purpose = ?", (at, purpose))
+        return Total(*rows[0])
+
     async def on_sweeps(self, project_id: str) -> Total:
         rows = await self._database.rows(f"{_TOTAL} WHERE project_id = ?", (project_id,))
         return Total(*rows[0])
@@ -43,4 +47,13 @@ class SpendingTable:
             """INSERT INTO spending (at, purpose, payer_id, project_id, tokens, cost_usd,
             input_tokens) VALUES (?, 'sweep', ?, ?, ?, ?, ?)""",
             (at, payer_id, project_id, *spent, input_tokens),
+        )
+
+    async def add_without_chat(
+        self, at: int, purpose: str, spent: Total, input_tokens: int
+    ) -> None:
+        await self._database.execute(
+            """INSERT INTO spending (at, purpose, payer_id, tokens, cost_usd, input_tokens)
+            VALUES (?, ?, '', ?, ?, ?)""",
+            (at, purpose, *spent, input_tokens),
         )

@@ -67,6 +67,7 @@ def start_upload(server, length):
 
 
 def test_a_file_past_the_limit_is_refused_before_it_arrives_and_a_broken_one_is_not_kept(server):
+    earlier_log = server.log()
     with start_upload(server, 25 * MEGABYTE + 1) as link, link.makefile("rb") as reply:
         answer = reply.read()
     assert (b" 413 " in answer, b"at most 25 MB" in answer) == (True, True)
@@ -76,7 +77,7 @@ def test_a_file_past_the_limit_is_refused_before_it_arrives_and_a_broken_one_is_
     file_id = server.upload("largest.bin", bytes(25 * MEGABYTE))
     assert len(server.http.get(f"attachments/{file_id}").content) == 25 * MEGABYTE
     assert list(server.data.glob("attachments/*/big.bin")) == []
-    assert "Traceback" not in server.log()
+    assert "Traceback" not in server.log().removeprefix(earlier_log)
 
 
 @pytest.mark.parametrize("name", ["", "..", "x" * 300])

@@ -82,7 +82,11 @@ async def test_a_write_that_fails_shows_nothing_and_the_next_one_works():
 
 @pytest.mark.parametrize(
     ("text", "title"),
-    [("  Clean\n\tthis  table ", "Clean this table"), ("字" * 100, "字" * 59 + "…")],
+    [
+        ("  Clean\n\tthis  table ", "Clean this table"),
+        ("字" * 100, "字" * 59 + "…"),
+        ("Plot [df](a.ipynb#variable=df) in [cell 4](a.ipynb#cell-id=c1)", "Plot df in cell 4"),
+    ],
 )
 def test_the_title_is_the_cut_first_message(text, title):
     messages = [events.UserMessage(message_id="m", text=words) for words in (text, "second")]

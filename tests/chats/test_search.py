@@ -9,8 +9,8 @@ SAID = "東京の売上は増加しました。销售额下降了 100% in row_7"
 
 
 @pytest.fixture(scope="module")
-def searched(server, model):
-    chat = server.chat()
+def searched(shared_server, model):
+    chat = shared_server.chat()
     chat.ask(f"{ASKED} {model.script(say(SAID, delay=0.05))}")
     return chat
 
@@ -49,3 +49,14 @@ def test_a_hit_has_an_excerpt_and_is_found_once_for_as_long_as_any_fork_has_it(c
     assert found(fork, "fall") == []
     chat.revert("Why")
     assert (found(chat, "fall"), len(found(fork, "fall"))) == ([], 1)
+
+
+def test_accents_do_not_matter_and_an_excerpt_is_plain_text(chat, model):
+    said = "## Result\n\n**Zürich** has [`41`](a.ipynb#cell-id=c1) shops.\n\n"
+    chat.ask(model.script(say(said, "| a | b |\n|-|-|\n| 1 | 2 |")))
+    for query in ("zurich", "ZÜRICH", "zúrich"):
+        (hit,) = found(chat, query)
+        assert (hit["before"], hit["match"]) == ("Result ", "Zürich")
+        assert hit["after"] == " has 41 shops. a b 1 2"
+    assert [hit["match"] for hit in found(chat, "zu")] == ["Zü"]
+    assert [hit["match"] for hit in found(chat, "cell-id")] == ["cell-id"]

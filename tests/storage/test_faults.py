@@ -26,14 +26,17 @@ def test_a_full_disk(start_server, model, tmp_path):
     before = idle.events()
     busy.send(model.script(say("Before ", pause, "x" * 200_000)))
     busy.wait_for_text("Before")
+    disk = Path(f"/proc/{server.process.pid}/root{data}")
+    # Streamed text is shown before it is saved.
+    until(lambda: b'"text":"Before' in (disk / "paddock.db").read_bytes())
 
-    filler = Path(f"/proc/{server.process.pid}/root{data}/filler")
+    filler = disk / "filler"
     with suppress(OSError):
         filler.write_bytes(bytes(5 << 20))
     assert "disk is full" in refusal(server, idle.try_send("more"))
     assert "space" in refusal(server, server.http.post("attachments?name=a", content=b"a" * 9999))
     pause.set()
-    until(lambda: "cannot go on" in server.log())
+    until(lambda: "was not unloaded cleanly" in server.log())
     assert idle.events() == before
 
     filler.unlink()
