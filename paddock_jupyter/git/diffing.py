@@ -1,4 +1,4 @@
-"""The difference of two texts. difflib would take minutes over some large tables."""
+"""Compares two texts with git, because difflib would take minutes on some large tables."""
 
 import re
 import tempfile
@@ -26,9 +26,13 @@ def line_diff(before: bytes, after: bytes) -> list[DiffLine]:
         mark, text = line[:1], line[1 : _LINE_CHARACTERS + 1].removesuffix("\r")
         if hunk := _HUNK.match(line):
             old, new = map(int, hunk.groups())
-            lines += [DiffLine(mark="@", number=new, text="")] * bool(lines)
+            if lines:
+                lines.append(DiffLine(mark="@", number=new, text=""))
         elif old >= 0 and mark in ("+", "-", " "):
             number = old if mark == "-" else new
             lines.append(DiffLine.model_validate({"mark": mark, "number": number, "text": text}))
-            old, new = old + (mark != "+"), new + (mark != "-")
+            if mark != "+":
+                old += 1
+            if mark != "-":
+                new += 1
     return lines

@@ -11,26 +11,30 @@ _CHECK = ("check-ignore", "--no-index", "--stdin", "-z")
 
 
 class IgnoreRules:
-    """`stand_in` is a place for an empty repository, for a folder that has none."""
+    """Asks git which paths of one folder it ignores.
 
-    def __init__(self, folder: Path, stand_in: Path) -> None:
+    Git needs a repository for that, so for a folder without one, an empty repository is made at
+    `empty_repository`.
+    """
+
+    def __init__(self, folder: Path, empty_repository: Path) -> None:
         self._folder = folder
-        self._where: tuple[str, ...] = ()
+        self._git_options: tuple[str, ...] = ()
         if not is_in_repository(folder):
-            if not (stand_in / "HEAD").exists():
-                program.output(folder, "init", "-q", "--bare", "--template=", str(stand_in))
-            self._where = (f"--git-dir={stand_in}", "--work-tree=.")
+            if not (empty_repository / "HEAD").exists():
+                program.output(folder, "init", "-q", "--bare", "--template=", str(empty_repository))
+            self._git_options = (f"--git-dir={empty_repository}", "--work-tree=.")
 
-    def among(self, paths: Collection[str]) -> set[str]:
-        """Those that are ignored, and neither are nor hold a tracked file."""
+    def ignored_among(self, paths: Collection[str]) -> set[str]:
+        """Return the paths that git ignores, except tracked files and folders that hold one."""
         if not paths:
             return set()
-        given = b"".join(b"./" + os.fsencode(path) + b"\0" for path in paths)
-        done = program.run(self._folder, *self._where, *_CHECK, given=given)
+        stdin = b"".join(b"./" + os.fsencode(path) + b"\0" for path in paths)
+        done = program.run(self._folder, *self._git_options, *_CHECK, stdin=stdin)
         if done.returncode > 1:
             raise program.GitError(f"git says: {done.stderr.decode(errors='replace').strip()}")
         ignored = {name.removeprefix("./") for name in program.names(done.stdout)}
-        if ignored and not self._where:
+        if ignored and not self._git_options:
             listing = program.output(self._folder, "ls-files", "-zci", "--exclude-standard")
             for tracked in map(Path, program.names(listing)):
                 ignored -= {path.as_posix() for path in (tracked, *tracked.parents)}
@@ -38,16 +42,20 @@ class IgnoreRules:
 
 
 def is_in_repository(folder: Path) -> bool:
-    """Not if one further up ignores the whole folder. The rule `*` matches a top too."""
-    code = program.run(folder, *_CHECK, given=b".\0").returncode
+    """Whether the folder is in a repository that does not ignore it as a whole.
+
+    The rule `*` also matches the top folder of a repository, which counts all the same.
+    """
+    code = program.run(folder, *_CHECK, stdin=b".\0").returncode
     return code == 1 or (code == 0 and (folder / ".git").exists())
 
 
-def outer_state(folder: Path) -> list[tuple[str, int]]:
-    """Changes when the rules from outside the folder's own `.gitignore` files may have."""
+def outer_rules_state(folder: Path) -> list[tuple[str, int]]:
+    """Return a value that changes whenever ignore rules from outside the folder may have."""
     state = []
-    for place in (folder, *folder.parents):
+    for directory in (folder, *folder.parents):
         for name in (".gitignore", ".git/info/exclude", ".git/description"):
             with suppress(OSError):
-                state.append((name, os.stat(f"{place}/{name}").st_mtime_ns))  # noqa: PTH116 - speed
+                found = os.stat(f"{directory}/{name}")  # noqa: PTH116 - faster than Path.stat
+                state.append((name, found.st_mtime_ns))
     return state

@@ -12,24 +12,28 @@ _UNTRACKED = ("ls-files", "-z", "--others", "--exclude-standard", "--exclude=.ip
 
 
 def unignored_files(folder: Path, deadline: float) -> Iterator[str]:
-    """Paths from the folder. At the monotonic `deadline`, TimeoutError follows those found."""
+    """Yield the files' paths, relative to the folder.
+
+    `deadline` is a time of `time.monotonic`. Past it, the paths found so far are yielded and then
+    TimeoutError is raised.
+    """
     found = False
     gone = set(_names(folder, deadline, "ls-files", "-z", "--deleted"))
     for name in _names(folder, deadline, *_UNTRACKED, "--cached", "--deduplicate"):
         if name not in gone and name != "./":
             found = True
-            yield from _opened(folder, name, deadline)
+            yield from _expanded(folder, name, deadline)
     if found:
         return
     # There is no repository, or one further up that ignores this whole folder.
     with tempfile.TemporaryDirectory() as empty:
         program.run(folder, "init", "-q", "--bare", "--template=", empty)
         for name in _names(folder, deadline, f"--git-dir={empty}", "--work-tree=.", *_UNTRACKED):
-            yield from _opened(folder, name, deadline)
+            yield from _expanded(folder, name, deadline)
 
 
-def _opened(folder: Path, name: str, deadline: float) -> Iterator[str]:
-    """Git names a repository inside the folder as one entry, with a slash."""
+def _expanded(folder: Path, name: str, deadline: float) -> Iterator[str]:
+    """Yield the name, or the files of a nested repository, which git lists as one `name/`."""
     if name.endswith("/"):
         yield from (name + inner for inner in unignored_files(folder / name, deadline))
     else:
@@ -37,7 +41,7 @@ def _opened(folder: Path, name: str, deadline: float) -> Iterator[str]:
 
 
 def _names(folder: Path, deadline: float, *arguments: str) -> Iterator[str]:
-    """None where git fails."""
+    """Yield the names that a git command lists, or nothing if the command fails."""
     try:
         done = program.run(folder, *arguments, seconds=max(0, deadline - time.monotonic()))
     except subprocess.TimeoutExpired as late:

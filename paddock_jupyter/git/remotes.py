@@ -1,4 +1,4 @@
-"""What a pull request from a folder would publish, and what it lacks."""
+"""What a pull request from a folder would publish, and what is missing before one can be made."""
 
 import re
 import shutil
@@ -13,13 +13,15 @@ _LISTED = 200
 
 
 def pull_request_plan(folder: Path) -> PullRequestPlan:
-    remotes = (program.answer(folder, "remote") or "").splitlines()
+    remotes = (program.try_output(folder, "remote") or "").splitlines()
     remote = "origin" if "origin" in remotes else next(iter(remotes), "")
-    address = program.answer(folder, "remote", "get-url", "--push", "--", remote) or ""
-    # A commit is of the whole repository, and so is a push.
-    top = Path(program.answer(folder, "rev-parse", "--show-toplevel") or folder)
+    address = program.try_output(folder, "remote", "get-url", "--push", "--", remote) or ""
+    # Commits and pushes cover the whole repository, so list the changes from its top.
+    top = Path(program.try_output(folder, "rev-parse", "--show-toplevel") or folder)
     files = [file.path for file in uncommitted.changed_files(top, with_copies=True)]
-    log = program.answer(folder, "log", "--format=%s", "HEAD", "--not", f"--remotes={remote}", "--")
+    log = program.try_output(
+        folder, "log", "--format=%s", "HEAD", "--not", f"--remotes={remote}", "--"
+    )
     commits = log.splitlines() if log else []
     branch, base = branches.current(folder), _base(folder, remote)
     return PullRequestPlan(
@@ -36,7 +38,9 @@ def pull_request_plan(folder: Path) -> PullRequestPlan:
 
 
 def _base(folder: Path, remote: str) -> str:
-    head = program.answer(folder, "symbolic-ref", "-q", "--short", f"refs/remotes/{remote}/HEAD")
+    head = program.try_output(
+        folder, "symbolic-ref", "-q", "--short", f"refs/remotes/{remote}/HEAD"
+    )
     if head:
         return head.removeprefix(f"{remote}/")
     return "master" if branches.exists(folder, "master") else "main"

@@ -1,4 +1,4 @@
-"""What differs between a folder and its last commit. Paths are from that folder."""
+"""What differs between a folder and its last commit. Paths are relative to that folder."""
 
 import os
 from pathlib import Path
@@ -19,12 +19,15 @@ def is_repository(folder: Path) -> bool:
 
 
 def has_commit(folder: Path) -> bool:
-    return program.answer(folder, "rev-parse", "-q", "--verify", "HEAD") is not None
+    return program.try_output(folder, "rev-parse", "-q", "--verify", "HEAD") is not None
 
 
 def changed_files(folder: Path, *, with_copies: bool = False) -> list[ChangedFile]:
-    """Staged or not, and new files too. The copies are those in `.ipynb_checkpoints`."""
-    prefix = program.answer(folder, "rev-parse", "--show-prefix") or ""
+    """List the changed files, whether staged, unstaged or untracked.
+
+    `with_copies` includes Jupyter's copies in `.ipynb_checkpoints`.
+    """
+    prefix = program.try_output(folder, "rev-parse", "--show-prefix") or ""
     paths = ["."] if with_copies else [".", _JUPYTERS_COPIES]
     listing = program.output(folder, *_STATUS, "--", *paths, reads_files=True)
     records, files = iter(program.names(listing)), dict[str, ChangedFile]()
@@ -33,7 +36,10 @@ def changed_files(folder: Path, *, with_copies: bool = False) -> list[ChangedFil
         file = ChangedFile(path=path, status="modified")
         if "R" in codes or "C" in codes:
             origin = next(records).removeprefix(prefix)
-            file.status, file.old_path = ("renamed", origin) if "R" in codes else ("added", None)
+            if "R" in codes:
+                file.status, file.old_path = "renamed", origin
+            else:
+                file.status = "added"
         elif codes[0] in "?A" or codes[1] == "A":
             # A file that was only taken out of the index is listed twice.
             file.status = "modified" if path in files else "added"
@@ -45,7 +51,7 @@ def changed_files(folder: Path, *, with_copies: bool = False) -> list[ChangedFil
 
 
 def committed_size(folder: Path, path: str) -> int | None:
-    size = program.answer(folder, "cat-file", "-s", f"HEAD:./{path}")
+    size = program.try_output(folder, "cat-file", "-s", f"HEAD:./{path}")
     return None if size is None else int(size)
 
 
@@ -54,7 +60,7 @@ def committed_content(folder: Path, path: str) -> bytes:
 
 
 def discard(folder: Path, file: ChangedFile) -> None:
-    """Makes the file, and its entry in the index, as the last commit has them."""
+    """Restore the file, and its entry in the index, from the last commit."""
     path = folder / file.path
     if path.is_dir() and not path.is_symlink():
         raise GitError(f"“{file.path}” is a folder or a repository, and is not discarded here.")
@@ -71,9 +77,11 @@ def discard(folder: Path, file: ChangedFile) -> None:
 
 
 def _check_unfiltered(folder: Path, path: str) -> None:
-    """Without its filter, a file of Git LFS would be restored as a pointer."""
+    """Refuse a file that needs a filter. A Git LFS file would be restored as a pointer."""
     name = program.names(program.output(folder, "check-attr", "-z", "filter", "--", path))[2]
-    steps = (program.answer(folder, "config", f"filter.{name}.{s}") for s in ("smudge", "process"))
+    steps = (
+        program.try_output(folder, "config", f"filter.{name}.{s}") for s in ("smudge", "process")
+    )
     if any(step not in (None, "", "cat") for step in steps):
         raise GitError(
             f"“{path}” is restored by git's filter “{name}”, which Paddock does not run. "
@@ -82,7 +90,10 @@ def _check_unfiltered(folder: Path, path: str) -> None:
 
 
 def _with_moves(folder: Path, files: list[ChangedFile]) -> list[ChangedFile]:
-    """Git sees a rename only once it is staged, and Lab's own are not."""
+    """Report a deleted file and a new one with the same content as a rename.
+
+    Git detects a rename only once it is staged, and renaming a file in Lab does not stage it.
+    """
     gone = [file.path for file in files if file.status == "deleted"]
     new = [file for file in files if file.status == "added"]
     if not (gone and new) or len(gone) + len(new) > _MAX_MOVE_CANDIDATES:

@@ -7,8 +7,9 @@ from pathlib import PurePosixPath
 
 from paddock_jupyter.git.diffing import line_diff
 from paddock_jupyter.notebooks.errors import NotebookError
-from paddock_jupyter.projects.comparing_notebooks import notebook_diff
+from paddock_jupyter.projects.comparing_notebooks import CellPair, find_pair, notebook_diff
 from paddock_jupyter.protocol.changes import FileDiff, Shown
+from paddock_jupyter.protocol.errors import BadInputError
 
 _MAX_BYTES = 5 << 20
 _MAX_NOTEBOOK_BYTES = 50 << 20
@@ -23,7 +24,7 @@ class Version:
 
 
 def file_diff(path: str, before: Version | None, after: Version | None) -> FileDiff:
-    """None is no file."""
+    """Compare two versions of a file. None means that the file does not exist on that side."""
     suffix = PurePosixPath(path).suffix.lower()
     sizes = " → ".join(f"{version.size:,}" for version in (before, after) if version) + " bytes"
     limit = _MAX_NOTEBOOK_BYTES if suffix == ".ipynb" else _MAX_BYTES
@@ -44,6 +45,15 @@ def file_diff(path: str, before: Version | None, after: Version | None) -> FileD
         return notebook_diff(old, new)
     except NotebookError:
         return _text_diff(old, new, "It is not a valid notebook, so it is compared as text. ")
+
+
+def changed_cell(path: str, before: Version | None, after: Version | None, key: str) -> CellPair:
+    """The cell whose diff between these versions of a notebook has this `revert_key`."""
+    is_too_large = any(one and one.size > _MAX_NOTEBOOK_BYTES for one in (before, after))
+    if PurePosixPath(path).suffix.lower() != ".ipynb" or is_too_large:
+        raise BadInputError(f"“{path}” is not compared as a notebook, so it has no cell to revert.")
+    old, new = (version.read() if version else b"" for version in (before, after))
+    return find_pair(old, new, key)
 
 
 def _text_diff(old: bytes, new: bytes, note: str) -> FileDiff:

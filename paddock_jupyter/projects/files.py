@@ -1,4 +1,4 @@
-"""The names that `@` completes."""
+"""Lists the file names that the composer offers after `@`."""
 
 import os
 import time
@@ -14,7 +14,7 @@ _SECONDS = 10
 
 
 def list_files(folder: Path) -> FileList:
-    """Blocks."""
+    """List the folder's files, up to a limit on their number and on the time. This blocks."""
     if not folder.is_dir():
         return FileList(paths="", is_cut=False)
     find = unignored_files if program.is_installed() else _unhidden_files
@@ -22,7 +22,8 @@ def list_files(folder: Path) -> FileList:
     is_cut = False
     try:
         for path in find(folder, time.monotonic() + _SECONDS):
-            if is_cut := len(paths) == _MAX_FILES:
+            if len(paths) == _MAX_FILES:
+                is_cut = True
                 break
             if "\n" not in path:
                 paths.append(path)

@@ -1,4 +1,4 @@
-"""Each project's overview and changelog: where they lie, and reading and writing them."""
+"""Finds, reads and writes each project's overview and changelog."""
 
 import asyncio
 from collections.abc import Callable
@@ -21,19 +21,22 @@ _OVERVIEW_CHARACTERS = 24_000
 
 @dataclass(frozen=True)
 class NoteFiles:
-    """One project's. Everything here blocks."""
+    """The note files of one project. Every method blocks."""
 
     state: NotesState
     project: Path
     data: Path
 
     def path(self, name: NoteName) -> Path:
-        """A file in the project that has lost its mark is no longer Paddock's."""
+        """Return where the note is kept: in the project, or in the data folder.
+
+        A file in the project that has lost its mark is no longer Paddock's, and is left alone.
+        """
         file = self.project / name
         if name not in self.state.made_in_project or file.is_symlink():
             return self.data / name
-        is_ours = not file.exists() or note_texts.MARKS[name].encode() in file.read_bytes()
-        return file if is_ours else self.data / name
+        is_managed = not file.exists() or note_texts.MARKS[name].encode() in file.read_bytes()
+        return file if is_managed else self.data / name
 
     def read(self, name: NoteName) -> str:
         file = self.path(name)
@@ -55,13 +58,17 @@ class NoteFiles:
         return note_texts.parts_of(self.read("OVERVIEW.md"), self.state.drafts)
 
     def move(self, into_project: bool) -> None:
-        """One whose name is taken in the project stays in the data folder."""
+        """Move the notes into or out of the project.
+
+        A note whose name is already taken in the project stays in the data folder.
+        """
         self.state.keep_in_project = into_project
         for name in _NAMES:
             old, text, file = self.path(name), self.read(name), self.project / name
             is_free = old == file or not (file.exists() or file.is_symlink())
-            others = [made for made in self.state.made_in_project if made != name]
-            self.state.made_in_project = others + [name] * (into_project and is_free)
+            self.state.made_in_project = [n for n in self.state.made_in_project if n != name]
+            if into_project and is_free:
+                self.state.made_in_project.append(name)
             if self.path(name) != old and old.exists():
                 there = note_texts.unmarked(self.read(name))
                 self.write(name, f"{there}\n\n{text}" if there else text)
@@ -78,9 +85,9 @@ class Notes:
         self._folder = folder
 
     async def overview(self, project_id: str) -> str:
-        """For a model. Notes that cannot be read do not keep a chat from starting."""
+        """Return the overview for a model, or "" if it is unreadable, so that chats still start."""
         try:
-            text = await self.look(project_id, lambda files: files.read("OVERVIEW.md"))
+            text = await self.with_files(project_id, lambda files: files.read("OVERVIEW.md"))
         except PaddockError:
             return ""
         return note_texts.unmarked(text)[:_OVERVIEW_CHARACTERS]
@@ -97,44 +104,44 @@ class Notes:
                 notes=notes,
                 swept_at=files.state.swept_at or None,
                 **files.state.model_dump(include={"sweep", "keep_in_project", "problem"}),
+                **files.overview()._asdict(),
                 **spent._asdict(),
             )
 
-        return await self.look(project_id, describe)
+        return await self.with_files(project_id, describe)
 
     async def change(self, project_id: str, change: ChangeNotes) -> ProjectNotes:
         def apply(files: NoteFiles) -> None:
             if edit := change.edit:
                 if files.read(edit.name) != edit.based_on:
-                    raise ConflictError(
-                        f"{edit.name} changed while you wrote. Save again to replace it."
-                    )
+                    raise ConflictError(f"{edit.name} changed while you wrote. Nothing was saved.")
                 files.write(edit.name, edit.text)
             if change.sweep is not None:
                 files.state.sweep = change.sweep
             if change.keep_in_project is not None:
                 files.move(change.keep_in_project)
 
-        await self.alter(project_id, apply)
+        await self.with_locked_files(project_id, apply)
         return await self.describe(project_id)
 
-    async def look(self, project_id: str, work: Callable[[NoteFiles], T]) -> T:
-        with_files = await self._with_files(project_id, work)
-        return await asyncio.to_thread(with_files, await self.table.get(project_id))
+    async def with_files(self, project_id: str, work: Callable[[NoteFiles], T]) -> T:
+        """Call `work` on a thread to read the notes. Changes to their state are not saved."""
+        bound = await self._bind_files(project_id, work)
+        return await asyncio.to_thread(bound, await self.table.get(project_id))
 
-    async def alter(self, project_id: str, work: Callable[[NoteFiles], T]) -> T:
-        """One at a time, also among servers."""
-        return await self.table.change(project_id, await self._with_files(project_id, work))
+    async def with_locked_files(self, project_id: str, work: Callable[[NoteFiles], T]) -> T:
+        """Call `work` to change the notes. Only one such call runs at a time, on any server."""
+        return await self.table.change(project_id, await self._bind_files(project_id, work))
 
-    async def _with_files(
+    async def _bind_files(
         self, project_id: str, work: Callable[[NoteFiles], T]
     ) -> Callable[[NotesState], T]:
         project = await self._projects.folder_of(project_id)
 
-        def with_files(state: NotesState) -> T:
+        def bound(state: NotesState) -> T:
             try:
                 return work(NoteFiles(state, project, self._folder / project_id))
             except OSError as error:
                 raise ConflictError(f"The project's notes cannot be used: {error}.") from None
 
-        return with_files
+        return bound

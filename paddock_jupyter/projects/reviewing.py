@@ -1,16 +1,17 @@
-"""Lists and differences: of a step's changes, and of what is not committed. It all blocks."""
+"""Lists and compares a step's changes, and uncommitted changes. Everything here blocks."""
 
 import os
 from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
 
+from paddock_jupyter.checkpoints.objects import Entry, Objects
+from paddock_jupyter.checkpoints.planning import worth_listing
+from paddock_jupyter.checkpoints.steps import Step
+from paddock_jupyter.checkpoints.trees import Change, Trees
 from paddock_jupyter.git import branches, uncommitted
-from paddock_jupyter.projects.checkpoints.objects import Entry, Objects
-from paddock_jupyter.projects.checkpoints.planning import worth_listing
-from paddock_jupyter.projects.checkpoints.steps import Step
-from paddock_jupyter.projects.checkpoints.trees import Change, Trees
-from paddock_jupyter.projects.comparing import Version, file_diff
+from paddock_jupyter.projects.comparing import Version, changed_cell, file_diff
+from paddock_jupyter.projects.comparing_notebooks import CellPair
 from paddock_jupyter.protocol.base import as_sent
 from paddock_jupyter.protocol.changes import ChangedFile, ChangeList, FileDiff, Review
 from paddock_jupyter.protocol.errors import NotFoundError
@@ -33,12 +34,20 @@ def step_diff(step: Step, objects: Objects, path: str) -> FileDiff:
     diff = file_diff(file.path, *versions) if any(versions) else FileDiff()
     kinds = [f"a {entry.kind}" for entry in (before, after) if entry]
     if set(kinds) != {"a file"}:
-        diff.note = (
-            f"It is {kinds[-1]}." if len(set(kinds)) == 1 else f"It was {', and is '.join(kinds)}."
-        )
+        if len(set(kinds)) == 1:
+            diff.note = f"It is {kinds[-1]}."
+        else:
+            diff.note = f"It was {', and is '.join(kinds)}."
     if before and after and before.kind == after.kind and before.mode != after.mode:
         diff.note += f" Its mode went from {before.mode:o} to {after.mode:o}."
     return diff
+
+
+def step_cell(step: Step, objects: Objects, path: str, key: str) -> CellPair:
+    changes = worth_listing(step.changes(Trees(objects)))
+    file = _named(_files_of(changes), path)
+    before, after = changes[file.old_path or file.path].before, changes[file.path].after
+    return changed_cell(file.path, _stored(before, objects), _stored(after, objects), key)
 
 
 def review(folder: Path) -> Review:
@@ -49,27 +58,36 @@ def review(folder: Path) -> Review:
 
 
 def uncommitted_file(folder: Path, path: str) -> ChangedFile:
-    """Only a path that git lists is ever used."""
+    """Find the path among git's changed files, so that a client can name no other file."""
     return _named(uncommitted.changed_files(folder), path)
 
 
 def uncommitted_diff(folder: Path, path: str) -> FileDiff:
     file = uncommitted_file(folder, path)
-    place, original = folder / file.path, file.old_path or file.path
-    before = after = None
-    if place.is_symlink():
-        after = _text(os.readlink(place))  # noqa: PTH115 - Path would tidy it
-    elif place.is_dir():
+    if (folder / file.path).is_dir() and not (folder / file.path).is_symlink():
         return FileDiff(note="It is a folder, or a repository of its own.")
-    elif place.is_file():
-        after = Version(place.stat().st_size, place.read_bytes)
+    return file_diff(file.path, *_uncommitted_versions(folder, file))
+
+
+def uncommitted_cell(folder: Path, path: str, key: str) -> CellPair:
+    file = uncommitted_file(folder, path)
+    return changed_cell(file.path, *_uncommitted_versions(folder, file), key)
+
+
+def _uncommitted_versions(folder: Path, file: ChangedFile) -> tuple[Version | None, Version | None]:
+    on_disk, original = folder / file.path, file.old_path or file.path
+    before = after = None
+    if on_disk.is_symlink():
+        after = _text(os.readlink(on_disk))  # noqa: PTH115 - Path would normalise it
+    elif on_disk.is_file():
+        after = Version(on_disk.stat().st_size, on_disk.read_bytes)
     if (size := uncommitted.committed_size(folder, original)) is not None:
         before = Version(size, partial(uncommitted.committed_content, folder, original))
-    return file_diff(file.path, before, after)
+    return before, after
 
 
 def _files_of(changes: dict[str, Change]) -> list[ChangedFile]:
-    """A file that went, and came elsewhere with the same content, was renamed."""
+    """List the changes. A deleted file and a new one with the same content are one rename."""
     origins = {
         c.before.ref: p for p, c in changes.items() if c.before and not c.after and c.before.size
     }

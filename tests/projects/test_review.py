@@ -9,7 +9,7 @@ import pytest
 
 from harness.chat import Chat, new_id, of_type, outcomes, statuses
 from harness.folders import git, repository, state_of, with_gh, write
-from harness.notebooks import notebook_of
+from harness.notebooks import notebook_of, run_cells, saved_cells
 from harness.scripts import PNG, run, say
 
 
@@ -144,6 +144,29 @@ def test_a_chat_works_in_its_worktree_and_deleting_it_spares_unmerged_work(serve
         chat, worktree = begin(name, command)
         server.json("DELETE", chat.path + query)
         assert (worktree.exists(), bool(git(folder, "branch", "--list", name))) == (stays, stays)
+
+
+def test_a_worktree_chat_is_told_its_own_copy_of_a_notebook_and_ends_its_kernel(server, model):
+    checkout, _ = server.project()
+    folder, project_id = server.project(f"{checkout.name}/study")
+    repository(checkout, {"study/tracked.ipynb": nbformat.writes(notebook_of("1"))})
+    write(folder, {"untracked.ipynb": nbformat.writes(notebook_of("1"))})
+    chat = Chat(server, project_id=project_id, dont_ask=True)
+    prompt = model.script(run_cells("c0", path="tracked.ipynb"), say("Ran."))
+    before = server.kernel_ids()
+    chat.ask(prompt, branch="idea", focus={"path": f"{checkout.name}/study/tracked.ipynb"})
+    assert "the notebook `tracked.ipynb` in view" in model.heard(prompt)
+    assert str(folder / "tracked.ipynb") not in model.heard(prompt)
+    assert saved_cells(folder / "tracked.ipynb")[0].outputs == []
+
+    prompt = model.script(say("Seen."))
+    chat.ask(prompt, focus={"path": f"{checkout.name}/study/untracked.ipynb"})
+    assert f"`{folder / 'untracked.ipynb'}` in view" in model.heard(prompt)
+    assert "your worktree has no copy of it" in model.heard(prompt)
+
+    assert len(server.jupyter("GET", "kernels")) == len(before) + 1
+    assert server.http.delete(chat.path, params={"worktree": "discard"}).is_success
+    assert server.kernel_ids() == before
 
 
 def test_a_pull_request_says_what_is_missing_and_then_goes_on_unattended(start_server, tmp_path):

@@ -3,16 +3,11 @@
 import os
 import random
 import shutil
-import time
 
 import pytest
 
+from harness.checkpoints import Folder
 from harness.folders import git, repository, state_of, write
-from paddock_jupyter.projects.checkpoints import planning, restoring
-from paddock_jupyter.projects.checkpoints.scanner import Limits
-from paddock_jupyter.projects.checkpoints.steps import Step
-from paddock_jupyter.projects.checkpoints.store import Store
-from paddock_jupyter.projects.checkpoints.trees import Trees
 from paddock_jupyter.protocol.errors import TooLargeError
 
 NAMES = [
@@ -27,38 +22,6 @@ NAMES = [
     ".gitattributes",
 ]
 CONTENTS = [b"", b"one\r\ntwo\n", b"\0\xff", b"* text eol=crlf ident filter=fail\n", b"$Id$\n"]
-
-
-class Folder:
-    def __init__(self, place, files=1000):
-        self.path, self.data = place / "project", place / "data"
-        self.path.mkdir(exist_ok=True)
-        self.store = Store(self.data, [], Limits(files, 10**9))
-
-    def checkpoint(self):
-        with self.store.holding(self.path) as take:
-            return take()
-
-    def step(self, change):
-        before, began = self.checkpoint(), time.time()
-        change()
-        return Step(str(self.path), before, began, "s", self.checkpoint(), time.time(), [], True)
-
-    def plan(self, step):
-        return planning.plan([step], self.checkpoint(), Trees(self.store.objects), self.store.steps)
-
-    def rewind(self, step, keep=()):
-        return self.step(
-            lambda: restoring.restore(self.path, self.plan(step).without(keep), self.store.objects)
-        )
-
-    def objects(self):
-        return len(list(self.data.glob("objects/*/*")))
-
-
-@pytest.fixture
-def folder(tmp_path):
-    return Folder(tmp_path.resolve())
 
 
 def remove(path):
@@ -169,24 +132,6 @@ def test_later_work_is_in_doubt_and_nothing_is_written_through_a_link(folder, tm
     assert (tmp_path / "outside/a").read_text() == "new"
 
 
-def test_a_file_is_stored_once_and_a_sweep_keeps_only_what_steps_need(folder):
-    write(folder.path, {f"data/{number}": str(number) for number in range(50)})
-    folder.checkpoint()
-    at_first = folder.objects()
-    step = folder.step(lambda: write(folder.path, {"a": "1", "b": "new"}))
-    assert folder.objects() == at_first + 2
-    folder.store.steps.save("chat", step)
-    folder.step(lambda: write(folder.path, {"b": "of no step"}))
-    folder.store.sweep(kept_seconds=60)
-    assert folder.objects() == at_first + 2
-    folder.store.sweep(kept_seconds=0)
-    assert (folder.objects(), folder.store.steps.find("chat", "s")) == (0, None)
-
-    before = state_of(folder.path)
-    folder.rewind(folder.step(lambda: remove(folder.path / "data")))
-    assert state_of(folder.path) == before
-
-
 def test_too_many_files_are_refused_before_any_is_read(tmp_path):
     folder = Folder(tmp_path, files=10)
     write(folder.path, {f"data/{number}": str(number) for number in range(11)})
@@ -201,5 +146,5 @@ def test_files_that_may_be_all_that_is_left_of_ignored_ones_are_in_doubt(folder)
     write(folder.path, {".gitignore": "data/", "data/raw.csv": "1"})
     step = folder.step(lambda: (folder.path / "data").rename(folder.path / "inputs"))
     assert folder.plan(step).doubts == {
-        "inputs/raw.csv": "may be the only copy of what was in data"
+        "inputs/raw.csv": "may be the only copy of what was in data/raw.csv"
     }

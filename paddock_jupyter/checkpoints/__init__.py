@@ -1,0 +1,1 @@
+"""Takes exact copies of a folder's state, and restores them."""

@@ -1,1 +1,0 @@
-"""Exact copies of a folder's state, and going back to one."""
