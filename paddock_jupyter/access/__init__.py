@@ -1,0 +1,1 @@
+"""What an agent may do and spend: the policy, approvals, budgets and allowed settings."""
