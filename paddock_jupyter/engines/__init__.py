@@ -1,1 +1,1 @@
-"""The agent programs, behind one seam. Nothing above this package knows a vendor."""
+"""The agent programs, behind one interface. No other package knows a vendor's types."""

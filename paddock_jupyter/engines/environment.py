@@ -1,5 +1,6 @@
-"""Keeps Jupyter's keys out of an engine's environment, so it cannot answer its own approvals."""
+"""Reads Jupyter's environment variables, to hide its keys and to tell where it runs."""
 
+import sys
 from collections.abc import Mapping
 
 _JUPYTER_PREFIXES = (
@@ -9,12 +10,15 @@ _JUPYTER_PREFIXES = (
     "JUPYTER_GATEWAY_",
     "PADDOCK_SERVER_FILE",
 )
-# A shorter token is part of other values by chance.
+# A shorter token could occur inside an unrelated value by chance, so it must match exactly.
 _DISTINCT_TOKEN_LENGTH = 12
 
 
 def blanked_secrets(environment: Mapping[str, str], token: str) -> dict[str, str]:
-    """Overrides for the variables to hide. The SDK can only add to the server's environment."""
+    """Jupyter's keys, with which an engine could answer its own approvals.
+
+    Each variable is mapped to an empty value, since the Claude SDK cannot remove one.
+    """
 
     def holds_token(value: str) -> bool:
         if len(token) >= _DISTINCT_TOKEN_LENGTH:
@@ -26,3 +30,11 @@ def blanked_secrets(environment: Mapping[str, str], token: str) -> dict[str, str
         for name, value in environment.items()
         if name.startswith(_JUPYTER_PREFIXES) or holds_token(value)
     }
+
+
+def is_on_users_desktop(environment: Mapping[str, str]) -> bool:
+    """Whether Jupyter appears to run on the same machine as the user's browser."""
+    if environment.get("JUPYTERHUB_USER") or environment.get("SSH_CONNECTION"):
+        return False
+    has_display = bool(environment.get("DISPLAY") or environment.get("WAYLAND_DISPLAY"))
+    return has_display or sys.platform in ("darwin", "win32")

@@ -1,9 +1,9 @@
-"""The engines by name. A chat may have a memory in each."""
+"""Looks up engines by name. A chat can switch engines, so it may have a memory in each."""
 
 import asyncio
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
-from paddock_jupyter.engines.seam import Engine, Memory, MemoryCut
+from paddock_jupyter.engines.interface import Engine, Memory, MemoryCut
 from paddock_jupyter.protocol.base import EngineName
 
 
@@ -17,6 +17,10 @@ class Engines:
     async def copy_memory(self, source: Memory, target: Memory, cut: MemoryCut) -> None:
         copies = (engine.copy_memory(source, target, cut) for engine in self._engines.values())
         await asyncio.gather(*copies)
+
+    async def shrink_memories(self, memories: Sequence[Memory]) -> None:
+        for engine in self._engines.values():
+            await engine.shrink_memories(memories)
 
     async def forget(self, chat_id: str) -> None:
         await asyncio.gather(*(engine.forget(chat_id) for engine in self._engines.values()))

@@ -7,24 +7,28 @@ imported or a large message is parsed. Callers and listeners stay on the loop th
 import asyncio
 import sys
 import threading
-from collections.abc import Callable, Coroutine, Mapping
+from collections.abc import Callable, Coroutine, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
 
-from paddock_jupyter.engines.seam import (
-    Action,
+from paddock_jupyter.background_tasks import BackgroundTasks
+from paddock_jupyter.engines.interface import (
     Answer,
-    Aside,
     Engine,
     Listener,
     Memory,
     MemoryCut,
+    OneShot,
+    OwnCall,
     Prompt,
+    Responder,
+    ResponderSpec,
     Session,
     SessionSpec,
     Signal,
     ToolReply,
+    ToolRequest,
 )
 from paddock_jupyter.protocol.resources import EngineStatus, SlashCommand
 
@@ -33,12 +37,12 @@ T = TypeVar("T")
 _SHUTDOWN_SECONDS = 3
 
 
-async def _on(loop: asyncio.AbstractEventLoop, work: Coroutine[Any, Any, T]) -> T:
+async def _run_on(loop: asyncio.AbstractEventLoop, work: Coroutine[Any, Any, T]) -> T:
     return await asyncio.wrap_future(asyncio.run_coroutine_threadsafe(work, loop))
 
 
 def new_loop() -> asyncio.AbstractEventLoop:
-    """By class, since the global policy is Jupyter's, and may be the one without subprocesses."""
+    """A loop that can start subprocesses, which the one from Jupyter's policy may not."""
     if sys.platform == "win32":
         return asyncio.ProactorEventLoop()
     return asyncio.SelectorEventLoop()
@@ -50,7 +54,7 @@ class ThreadedEngine:
         self._engine = cache(make)
         self._loop = new_loop()
         self._closing = asyncio.Event()
-        self._calls: set[asyncio.Task[Any]] = set()
+        self._calls = BackgroundTasks()
         self._thread = threading.Thread(target=self._run, name="paddock-engine", daemon=True)
         self._thread.start()
 
@@ -65,11 +69,18 @@ class ThreadedEngine:
         session = await self._call(lambda engine: engine.open(spec, caller))
         return _ThreadedSession(session, self._loop)
 
-    async def aside(self, instructions: str, text: str, seconds: float) -> Aside:
-        return await self._call(lambda engine: engine.aside(instructions, text, seconds))
+    async def one_shot(self, instructions: str, text: str, seconds: float) -> OneShot:
+        return await self._call(lambda engine: engine.one_shot(instructions, text, seconds))
+
+    async def open_responder(self, spec: ResponderSpec) -> Responder:
+        responder = await self._call(lambda engine: engine.open_responder(spec))
+        return _ThreadedResponder(responder, self._loop)
 
     async def copy_memory(self, source: Memory, target: Memory, cut: MemoryCut) -> None:
         await self._call(lambda engine: engine.copy_memory(source, target, cut))
+
+    async def shrink_memories(self, memories: Sequence[Memory]) -> None:
+        await self._call(lambda engine: engine.shrink_memories(memories))
 
     async def terminal_command(self, memory: Memory, folder: Path) -> str:
         return await self._call(lambda engine: engine.terminal_command(memory, folder))
@@ -84,12 +95,9 @@ class ThreadedEngine:
 
     async def _call(self, method: Callable[[Engine], Coroutine[Any, Any, T]]) -> T:
         async def work() -> T:
-            call = asyncio.create_task(method(self._engine()))
-            self._calls.add(call)
-            call.add_done_callback(self._calls.discard)
-            return await call
+            return await self._calls.track(method(self._engine()))
 
-        return await _on(self._loop, work())
+        return await _run_on(self._loop, work())
 
     def _run(self) -> None:
         with asyncio.Runner(loop_factory=lambda: self._loop) as runner:
@@ -97,11 +105,11 @@ class ThreadedEngine:
 
     async def _serve(self) -> None:
         await self._closing.wait()
-        # Ours go first. Cancelled along with asyncio's own tasks, a subprocess's start never ends.
-        while self._calls:
-            for call in self._calls:
-                call.cancel()
-            await asyncio.wait(self._calls)
+        # These are cancelled before the runner cancels asyncio's own tasks. If both were cancelled
+        # together, a call that is starting a subprocess would never end.
+        await self._calls.cancel()
+        while self._calls.is_running:
+            await self._calls.cancel()
 
 
 class _ThreadedSession:
@@ -110,22 +118,48 @@ class _ThreadedSession:
         self._loop = loop
 
     async def remembered_turns(self) -> frozenset[str]:
-        return await _on(self._loop, self._session.remembered_turns())
+        return await _run_on(self._loop, self._session.remembered_turns())
 
     async def window(self) -> int | None:
-        return await _on(self._loop, self._session.window())
+        return await _run_on(self._loop, self._session.window())
 
     async def commands(self) -> list[SlashCommand]:
-        return await _on(self._loop, self._session.commands())
+        return await _run_on(self._loop, self._session.commands())
 
     async def prompt(self, prompt: Prompt) -> None:
-        await _on(self._loop, self._session.prompt(prompt))
+        await _run_on(self._loop, self._session.prompt(prompt))
+
+    async def steer(self, message_id: str, prompt: Prompt) -> None:
+        await _run_on(self._loop, self._session.steer(message_id, prompt))
 
     async def stop(self) -> None:
-        await _on(self._loop, self._session.stop())
+        await _run_on(self._loop, self._session.stop())
+
+    async def wait_for_jobs_report(self) -> None:
+        await _run_on(self._loop, self._session.wait_for_jobs_report())
 
     async def close(self) -> None:
-        await _on(self._loop, self._session.close())
+        await _run_on(self._loop, self._session.close())
+
+
+class _ThreadedResponder:
+    def __init__(self, responder: Responder, loop: asyncio.AbstractEventLoop) -> None:
+        self._responder = responder
+        self._loop = loop
+
+    async def ask(self, text: str, on_text: Callable[[str], None]) -> OneShot:
+        callers_loop = asyncio.get_running_loop()
+
+        def pass_on(so_far: str) -> None:
+            callers_loop.call_soon_threadsafe(on_text, so_far)
+
+        return await _run_on(self._loop, self._responder.ask(text, pass_on))
+
+    async def interrupt(self) -> None:
+        await _run_on(self._loop, self._responder.interrupt())
+
+    async def close(self) -> None:
+        await _run_on(self._loop, self._responder.close())
 
 
 class _CallersListener:
@@ -136,11 +170,14 @@ class _CallersListener:
     def emit(self, signal: Signal) -> None:
         self._loop.call_soon_threadsafe(self._listener.emit, signal)
 
-    async def judge(self, action: Action) -> Answer | None:
-        return await _on(self._loop, self._listener.judge(action))
+    async def wait_until_recorded(self) -> bool:
+        return await _run_on(self._loop, self._listener.wait_until_recorded())
 
-    async def ask(self, action: Action) -> Answer:
-        return await _on(self._loop, self._listener.ask(action))
+    async def judge(self, request: ToolRequest) -> Answer | None:
+        return await _run_on(self._loop, self._listener.judge(request))
 
-    async def call_tool(self, name: str, arguments: Mapping[str, Any]) -> ToolReply:
-        return await _on(self._loop, self._listener.call_tool(name, arguments))
+    async def ask(self, request: ToolRequest) -> Answer:
+        return await _run_on(self._loop, self._listener.ask(request))
+
+    async def call_tool(self, request: OwnCall) -> ToolReply:
+        return await _run_on(self._loop, self._listener.call_tool(request))

@@ -19,22 +19,22 @@ def error_body(status: int, text: str) -> Json:
     return {"type": "error", "error": {"type": kind, "message": text}}
 
 
-def message(model: str, reply: list[Json]) -> Json:
+def message(model: str, reply: list[Json], signature: str) -> Json:
     read = next((block["input_tokens"] for block in reply if "input_tokens" in block), 1000)
     return {
         "id": f"msg_{uuid4().hex[:24]}",
         "type": "message",
         "role": "assistant",
         "model": model,
-        "content": [_content(block) for block in reply],
-        "stop_reason": "tool_use" if any("tool" in block for block in reply) else "end_turn",
+        "content": [_content(block, signature) for block in reply],
+        "stop_reason": _stop_reason(reply),
         "stop_sequence": None,
         "usage": {"input_tokens": read, "output_tokens": _OUTPUT_TOKENS},
     }
 
 
-def stream_events(model: str, reply: list[Json]) -> Iterator[Json]:
-    whole = message(model, reply)
+def stream_events(model: str, reply: list[Json], signature: str) -> Iterator[Json]:
+    whole = message(model, reply, signature)
     usage = {**whole["usage"], "output_tokens": 1}
     opening: Json = {**whole, "content": [], "stop_reason": None, "usage": usage}
     yield {"type": "message_start", "message": opening}
@@ -50,13 +50,18 @@ def stream_events(model: str, reply: list[Json]) -> Iterator[Json]:
     yield {"type": "message_stop"}
 
 
-def _content(block: Json) -> Json:
+def _stop_reason(reply: list[Json]) -> str:
+    usual = "tool_use" if any("tool" in block for block in reply) else "end_turn"
+    return next((block["stop_reason"] for block in reply if "stop_reason" in block), usual)
+
+
+def _content(block: Json, signature: str) -> Json:
     if "tool" in block:
         call_id = f"toolu_{uuid4().hex[:24]}"
         return {"type": "tool_use", "id": call_id, "name": block["tool"], "input": block["input"]}
     kind = "thinking" if "thinking" in block else "text"
     words = "".join(part for part in _parts(block[kind]) if isinstance(part, str))
-    return {"type": kind, kind: words, **({"signature": "c2ln"} if kind == "thinking" else {})}
+    return {"type": kind, kind: words, **({"signature": signature} if kind == "thinking" else {})}
 
 
 def _parts(words: str | list[str | threading.Event]) -> list[str | threading.Event]:

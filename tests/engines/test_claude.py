@@ -1,6 +1,10 @@
+import re
+from pathlib import Path
+
 import pytest
 
 from harness.chat import of_type, outcomes, prose, statuses
+from harness.folders import write
 from harness.scripts import call, delegate, run, say
 from harness.waiting import until
 from paddock_jupyter.engines.claude.tool_calls import tool_call
@@ -136,3 +140,31 @@ def test_without_a_sign_in_a_scripts_message_fails_with_the_remedy(start_server)
 )
 def test_tool_names_read_as_english(tmp_path, name, title):
     assert tool_call("call", name, {}, None, tmp_path).title == title
+
+
+def test_a_bundled_skill_reads_its_own_files_unasked_but_no_link_out_of_them(server, model):
+    chat = server.chat()
+    chat.ask(prompt := model.script(call("Skill", skill="dataviz")))
+    skill = Path(re.search(r"Base directory for this skill: (.*?)\\n", model.heard(prompt))[1])
+    reads = call("Read", file_path=str(next(skill.rglob("*.md"))))
+    searches = call("Glob", pattern="**/*.md", path=str(skill))
+    assert statuses(chat.ask(model.script(reads, searches))) == ["succeeded"] * 2
+
+    (server.home / "private.txt").write_text("private")
+    (skill / "link.md").symlink_to(server.home / "private.txt")
+    chat.send(model.script(call("Read", file_path=str(skill / "link.md"))))
+    chat.answer("deny")
+    assert statuses(chat.settle())[-1] == "rejected"
+
+
+def test_the_agent_is_not_told_to_keep_a_memory_of_its_own(chat, model):
+    chat.ask(prompt := model.script(say("ok")))
+    assert "MEMORY.md" not in str(model.requests_with(prompt)[-1].body)
+
+
+def test_the_users_own_commands_are_listed_first_and_then_those_for_analysis(start_server):
+    server = start_server()
+    write(server.home / ".claude", {"commands/weekly.md": "Write the weekly report."})
+    listed = server.json("POST", f"panel/{server.chat().path}/warm", {})["commands"]
+    names = [command["name"] for command in listed]
+    assert names[:4] == ["weekly", "dataviz", "context", "usage"], names

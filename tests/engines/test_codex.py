@@ -1,9 +1,12 @@
 """What is particular to Codex, and switching between the engines."""
 
+import json
+import shlex
 import sys
 import time
 
 import pytest
+from codex_cli_bin import bundled_codex_path
 
 from harness import mcp_server
 from harness.chat import of_type, outcomes, prose, statuses
@@ -11,7 +14,6 @@ from harness.folders import repository, state_of, write
 from harness.scripts import call, run, say
 from harness.stores import store_chats, turn
 from harness.waiting import is_alive, process_with, until
-from paddock_jupyter.engines.codex.shell_commands import files_read_by
 
 
 def test_each_engine_gets_what_it_missed_once(chat, model):
@@ -107,30 +109,6 @@ def test_what_keeps_codex_from_working_is_named_with_its_remedy(start_server, mo
     assert (status["problem"]["cause"], "login" in status["login_command"]) == ("sign_in", True)
 
 
-@pytest.mark.parametrize(
-    ("script", "files"),
-    [
-        ("cat 'a b.csv' c", ["a b.csv", "c"]),
-        ("sed -n '1,20p' a.py", ["a.py"]),
-        ("rg -n 'x|y' src | head -n 5", ["src", "."]),
-        ("ls", ["."]),
-        ("sed -n '1w out' a", None),
-        ("sed -i 1p a", None),
-        ("rg --pre ./run x", None),
-        ("cat a > b", None),
-        ("cat a; rm a", None),
-        ("cat a || rm a", None),
-        ('cat "$(rm a)"', None),
-        ("cat ~/.netrc", None),
-        ("cat .e*", None),
-        ("tail -f a", None),
-        ("./cat a", None),
-    ],
-)
-def test_only_plain_reading_counts_as_reading(script, files):
-    assert files_read_by(script) == files
-
-
 def test_a_question_that_codex_does_not_wait_for_shows_as_prose(server, model):
     asked = call("request_user_input_async", questions=[{"title": "Which?", "options": ["North"]}])
     said = prose(server.chat(engine="codex").ask(model.script(asked)))
@@ -166,3 +144,82 @@ def test_a_stop_at_any_moment_after_a_switch_loses_nothing(server, model):
         time.sleep(step * 0.02)
         chat.stop()
         assert chat.knows().endswith("asked-a said-a")
+
+
+def test_a_thread_from_a_version_with_fewer_tools_keeps_its_memory(start_server):
+    server = start_server()
+    chat = server.chat(engine="codex")
+    chat.exchange("a")
+    server.stop()
+    (stored,) = (server.data / "memory/codex" / chat.id).glob("*.json")
+    thread = json.loads(stored.read_text())
+    thread["tools"].remove("notebook_search")
+    stored.write_text(json.dumps(thread))
+    server.start()
+    assert chat.knows() == "asked-a said-a"
+    assert json.loads(stored.read_text())["thread_id"] == thread["thread_id"]
+
+
+def test_a_message_that_codex_stored_just_before_a_crash_reaches_the_model_once(
+    start_server, model
+):
+    server = start_server()
+    chat = server.chat(engine="codex")
+    chat.exchange("a")
+    chat.send(model.script(say("said-stopped ", model.pause())))
+    chat.wait_for_text("said-stopped")
+    chat.stop()
+    server.restart()
+    assert chat.knows() == "asked-a said-a said-stopped"
+
+    (record,) = server.data.glob(f"memory/codex/{chat.id}/*.json")
+    before = record.read_bytes()
+    chat.send("asked-b " + (prompt := model.script({"silent_until": model.pause()})))
+    until(lambda: model.requests_with(prompt))
+    server.kill()
+    # As if the server had died before it heard that Codex has the message.
+    record.write_bytes(before)
+    server.start()
+    chat.settle()
+    assert chat.knows() == "asked-a said-a said-stopped asked-b"
+
+
+@pytest.fixture
+def unreporting(start_server, tmp_path):
+    """A chat whose Codex stores the message "asked-b" and does not report that.
+
+    A Stop can come between the two, but the real gap is too short to aim at.
+    """
+    codex = shlex.quote(str(bundled_codex_path()))
+    program = tmp_path / "codex"
+    without_report = "grep --line-buffered -v 'item/completed.*\"asked-b'"
+    program.write_text(f'#!/bin/sh\n{codex} "$@" | {without_report}')
+    program.chmod(0o755)
+    return start_server(f"--PaddockApp.codex_path={program}").chat(engine="codex", dont_ask=True)
+
+
+@pytest.mark.parametrize("earlier", [[], ["a"]])
+def test_a_message_that_is_stored_but_not_reported_is_heard_once(unreporting, model, earlier):
+    chat = unreporting
+    chat.exchange(*earlier)
+    prompt = model.script(say(model.pause(), "never"))
+    chat.send(f"asked-b {prompt}")
+    until(lambda: model.requests_with(prompt))
+    chat.stop()
+    assert outcomes(chat.settle())[-1] == "stopped"
+    chat.exchange("c")
+    before = "asked-a said-a " if earlier else ""
+    assert chat.knows() == f"{before}asked-b asked-c said-c"
+
+
+def test_a_steering_message_that_is_stored_but_not_reported_stays_unsent(unreporting, model):
+    chat = unreporting
+    command = run("touch began; until [ -e go ]; do sleep 0.05; done")
+    chat.send(model.script(command, say(model.pause(), "never")))
+    until((chat.folder / "began").exists)
+    chat.send("asked-b", steer=True)
+    (chat.folder / "go").touch()
+    until(lambda: model.requests_with("asked-b"))
+    assert len(chat.stop()["held"]) == 1
+    chat.exchange("c")
+    assert chat.knows() == "asked-c said-c"

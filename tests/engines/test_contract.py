@@ -125,7 +125,7 @@ def test_compacting_leaves_a_summary_and_clearing_leaves_nothing(chat, model):
     summary = say("<summary>said-summary</summary>")
     model.scripts["create a detailed summary"] = [summary]
     model.scripts["CONTEXT CHECKPOINT COMPACTION"] = [summary]
-    model.aside_replies["CONTEXT CHECKPOINT COMPACTION"] = summary
+    model.one_shot_replies["CONTEXT CHECKPOINT COMPACTION"] = summary
     events = chat.compact()
     assert [marker["kind"] for marker in of_type(events, "marker")] == ["compacted"]
     assert (outcomes(events), prose(events)) == (["completed"], "")
@@ -171,10 +171,10 @@ def test_a_broken_link_is_retried_and_a_refusal_fails_the_turn_with_its_cause(ch
 
 def test_enhance_has_no_tools_and_is_counted(server, model, chat, engine):
     chat.ask("hello")
-    model.aside_replies[f"rough-{engine}"] = say("Goal: more")
+    model.one_shot_replies[f"rough-{engine}"] = say("Goal: more")
     brief = server.json("POST", f"panel/{chat.path}/enhance", {"text": f"rough-{engine}"})
     assert brief["text"] == "Goal: more"
-    offered = str(model.asides[-1].body.get("tools"))
+    offered = str(model.one_shots[-1].body.get("tools"))
     assert [name for name in ("Bash", "### `exec_command", "cell_run") if name in offered] == []
     assert chat.get()["total_tokens"] == 2 * 1050
 

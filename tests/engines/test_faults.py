@@ -8,6 +8,7 @@ import pytest
 
 import harness
 from harness.chat import of_type, outcomes, prose
+from harness.notebooks import Agent, tool
 from harness.scripts import run, say
 from harness.waiting import is_alive, process_in, until
 
@@ -56,6 +57,18 @@ def test_unknown_and_malformed_events_are_logged_and_the_reply_is_whole(with_fau
     assert (prose(events), outcomes(events)) == ("Every word is here.", ["completed"])
     assert server.log().count("hologram") == 1
     assert "Passed over" in server.log()
+
+
+def test_a_steering_message_that_is_kept_but_not_reported_is_heard_once(with_fault, model):
+    chat = with_fault("unreported").chat(dont_ask=True)
+    command = run("touch began; until [ -e go ]; do sleep 0.05; done")
+    chat.send(model.script(command, {"silent_until": model.pause()}))
+    until((chat.folder / "began").exists)
+    chat.send("asked-midway", steer=True)
+    (chat.folder / "go").touch()
+    until(lambda: model.requests_with("asked-midway"))
+    chat.stop()
+    assert chat.knows() == "asked-midway"
 
 
 def test_a_very_long_line_that_splits_inside_a_character_is_read_whole(with_fault, model):
@@ -153,6 +166,27 @@ def test_stop_does_not_wait_for_an_engine_that_is_still_starting(with_program, m
     events = chat.settle()
     assert (prose(events), outcomes(events)) == ("Unharmed.", ["stopped", "completed"])
     assert not (chat.folder / "ran").exists()
+
+
+def test_a_turn_that_is_stopped_while_its_engine_starts_leaves_its_news_for_the_next(
+    with_program, model, tmp_path
+):
+    gate = tmp_path / "may-start"
+    wait = f"while [ ! -e {gate} ]; do sleep 0.05; done"
+    server = with_program(f'{wait}; exec {REAL_PROGRAM} "$@"')
+    agent = Agent(chat := server.chat(dont_ask=True))
+    gate.touch()
+    agent.write("late = 15")
+    agent.succeeds(tool("notebook_outline"))
+    gate.unlink()
+    server.restart()
+    agent.write("late = 60")
+    chat.send(model.script(say("Never sent.")))
+    assert chat.stop()["status"] == "idle"
+    chat.send(prompt := model.script(say("ok")))
+    gate.touch()
+    chat.settle()
+    assert "late = 60" in str(model.requests_with(prompt)[-1].body)
 
 
 def test_an_engines_own_turn_that_overtakes_a_message_stays_apart(with_fault, model):

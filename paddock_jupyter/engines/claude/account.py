@@ -1,4 +1,4 @@
-"""Reads the sign-in and the models from what Claude Code reports as it starts."""
+"""Reads the sign-in and the models from the information that Claude Code reports at start."""
 
 from typing import Any, Literal
 

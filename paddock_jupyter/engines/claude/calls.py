@@ -17,8 +17,8 @@ from claude_agent_sdk import (
 from paddock_jupyter.engines.claude.own_tools import OwnTools
 from paddock_jupyter.engines.claude.tool_calls import tool_call
 from paddock_jupyter.engines.claude.tool_results import tool_result
-from paddock_jupyter.engines.seam import Signal
-from paddock_jupyter.engines.wording import plain_result
+from paddock_jupyter.engines.interface import Signal
+from paddock_jupyter.engines.tool_events import plain_result
 from paddock_jupyter.protocol.events import ToolBackgrounded, ToolCall, ToolStatus
 
 _TASK_STATUS: dict[str, ToolStatus] = {"completed": "succeeded", "stopped": "stopped"}
@@ -34,22 +34,28 @@ class Calls:
         self._open: dict[str, ToolCall] = {}
         self._announced: defaultdict[str, asyncio.Event] = defaultdict(asyncio.Event)
         self._backgrounded: set[str] = set()
-        # A quick task can end before the result that says that it began.
+        # A quick background task can end before the result that reports its start arrives.
         self._ended_early: dict[str, TaskNotificationMessage] = {}
         self._refused: set[str] = set()
         self.tasks: set[str] = set()
         # Files outside the project in which Claude Code put a call's output, for itself to read.
         self.output_files: set[str] = set()
 
+    @property
+    def is_running(self) -> bool:
+        """Whether the turn waits for a call. A background sub-agent's calls do not count."""
+        waited_for = self._open.keys() - self._backgrounded
+        return any(self._open[call_id].parent_call_id is None for call_id in waited_for)
+
     def begin(self, block: ToolUseBlock, parent: str | None) -> None:
         parts = (block.id, block.name, block.input, parent)
-        call = self.own.call(*parts) or tool_call(*parts, self._folder)
+        call = self.own.event(*parts) or tool_call(*parts, self._folder)
         self._open[block.id] = call
         self._emit(call)
         self._announced[block.id].set()
 
-    async def announced(self, call_id: str, name: str, arguments: dict[str, Any]) -> None:
-        """Wait for the call's event: the SDK's questions overtake its messages."""
+    async def wait_for_event(self, call_id: str, name: str, arguments: dict[str, Any]) -> None:
+        """The SDK may ask for permission before it delivers the message that holds the call."""
         with suppress(TimeoutError):
             await asyncio.wait_for(self._announced[call_id].wait(), _ANNOUNCEMENT_SECONDS)
         if call_id not in self._open:
@@ -73,7 +79,7 @@ class Calls:
         elif call.call_id in self._refused:
             result.status, result.summary = "rejected", ""
         self._close(call.call_id)
-        self._emit(self.own.result(call) or result)
+        self._emit(self.own.result(call.call_id) or result)
 
     def task_started(self, message: TaskStartedMessage) -> None:
         self.tasks.add(message.task_id)

@@ -4,14 +4,16 @@ from typing import Any
 
 from paddock_jupyter.protocol.resources import SlashCommand
 
-_WITHHELD = {
-    # Paddock has its own, and must know when they are used.
+_HIDDEN_COMMANDS = {
+    # Paddock has its own versions of these, because it must know when they are used.
     *("clear", "compact", "effort", "fast", "model", "rename"),
     # They need tools that a chat does not have.
     *("batch", "deep-research", "loop", "workflow-authoring", "workflow-launch-exec"),
     # They are about Claude Code's terminal, or change its settings with no approval.
     *("agents", "auto-mode-setup", "autocompact", "color", "config", "focus", "heapdump"),
 }
+# Claude Code's own commands and skills that help with an analysis, the most useful first.
+_USEFUL_COMMANDS = ("dataviz", "context", "usage", "init", "code-review", "simplify")
 
 
 class Commands:
@@ -20,8 +22,9 @@ class Commands:
         offered = [
             command
             for command in info.get("commands", [])
-            if command["name"] not in _WITHHELD and not command["name"].startswith("_")
+            if command["name"] not in _HIDDEN_COMMANDS and not command["name"].startswith("_")
         ]
+        offered.sort(key=_rank)
         self.listed = [
             SlashCommand(
                 name=command["name"],
@@ -38,3 +41,11 @@ class Commands:
 
     def is_command(self, text: str) -> bool:
         return text.startswith("/") and text.split(maxsplit=1)[0] in self._names
+
+
+def _rank(command: dict[str, Any]) -> int:
+    """The user's own commands come first, then the useful ones of Claude Code, then the rest."""
+    if not command.get("builtin"):
+        return -1
+    name = command["name"]
+    return _USEFUL_COMMANDS.index(name) if name in _USEFUL_COMMANDS else len(_USEFUL_COMMANDS)

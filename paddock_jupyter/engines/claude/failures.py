@@ -1,9 +1,19 @@
-"""Claude Code's errors, in words that say what to do."""
+"""Turns Claude Code's errors into failures that tell the user what to do."""
 
+import os
+import re
 from pathlib import Path
 
-from paddock_jupyter.protocol.base import Failure
+from paddock_jupyter.engines import service_errors
+from paddock_jupyter.protocol.base import Billing, Failure
 
+_STATUS_IN_TEXT = re.compile(r"API [Ee]rror: (\d{3})\b")
+_STATUS_OF_CATEGORY = {
+    "billing_error": 402,
+    "model_not_found": 404,
+    "rate_limit": 429,
+    "server_error": 500,
+}
 _SIGN_IN = (
     "Sign in to Claude Code in a terminal, or set ANTHROPIC_API_KEY where Jupyter starts "
     "and restart Jupyter."
@@ -14,9 +24,30 @@ def signed_out() -> Failure:
     return Failure(cause="sign_in", message="Claude Code is not signed in.", remedy=_SIGN_IN)
 
 
-def bad_credentials() -> Failure:
-    message = "Claude's service refused the API key or sign-in (401, authentication failed)."
-    return Failure(cause="sign_in", message=message, remedy=_SIGN_IN)
+def bad_model_server() -> Failure:
+    return Failure(
+        cause="other",
+        message="The settings for your own model server are incomplete.",
+        remedy="PaddockApp.model_server_url must begin with http:// or https://, and "
+        "PaddockApp.model_server_models must name a model. Then restart Jupyter.",
+    )
+
+
+def bad_credentials(billing: Billing | None, message: str = "") -> Failure:
+    """`message` is the service's own, if it gave one."""
+    if billing == "self_hosted":
+        refusal = "Your model server refused the key (401)."
+        remedy = "Set PADDOCK_MODEL_SERVER_KEY where Jupyter starts, and restart Jupyter."
+    elif billing == "cloud":
+        refusal = "Your cloud provider refused the credentials (401)."
+        remedy = "Renew the provider's credentials. If they are variables, restart Jupyter too."
+    elif os.environ.get("ANTHROPIC_AUTH_TOKEN"):
+        refusal = "Your gateway refused the token (401)."
+        remedy = "Correct ANTHROPIC_AUTH_TOKEN where Jupyter starts, and restart Jupyter."
+    else:
+        refusal = "Claude's service refused the API key or sign-in (401, authentication failed)."
+        return Failure(cause="sign_in", message=message or refusal, remedy=_SIGN_IN)
+    return Failure(cause="service", message=message or refusal, remedy=remedy)
 
 
 def missing(path: Path) -> Failure:
@@ -49,13 +80,22 @@ def too_slow(seconds: int) -> Failure:
     return Failure(cause="service", message=message, remedy="Try again in a moment.")
 
 
+def refused() -> Failure:
+    message = "The model declined to answer."
+    return Failure(cause="service", message=message, remedy="Reword the request.")
+
+
+def cut_off() -> Failure:
+    return Failure(cause="service", message="The model's answer was cut off.", remedy="Try again.")
+
+
 def not_copied(error: OSError) -> Failure:
     message = f"The agent's memory could not be copied: {error}."
     return Failure(cause="other", message=message, remedy="Try again once that is mended.")
 
 
 def not_compacted(cause: str) -> Failure | None:
-    """None where there was merely nothing to compact."""
+    """Returns None if there was nothing to compact, which is not a failure."""
     if "messages to compact" in cause:
         return None
     message = f"The context was not compacted: {cause}"
@@ -67,24 +107,20 @@ def nothing_remembered() -> Failure:
     return Failure(cause="other", message=message, remedy="Send it a message first.")
 
 
-def from_reply(error: str | None, text: str, terminal_reason: str | None) -> Failure:
-    """`error` is the SDK's class of the failure, and `text` what Claude Code said of it."""
+def from_reply(
+    error: str | None, text: str, terminal_reason: str | None, billing: Billing | None = None
+) -> Failure:
+    """`error` is the SDK's category for the failure, and `text` is Claude Code's message."""
+    message = service_errors.plain_text(text)
     if terminal_reason == "prompt_too_long":
-        remedy = "Revert to an earlier message, or clear the context. Attach long text as a file."
-        return Failure(cause="too_long", message=text, remedy=remedy)
-    match error:
-        case "authentication_failed":
-            return Failure(cause="sign_in", message=text, remedy=_SIGN_IN)
-        case "billing_error":
-            remedy = "Check the account's credit or plan, then try again."
-            return Failure(cause="service", message=text, remedy=remedy)
-        case "rate_limit":
-            remedy = "Wait until the limit resets, or choose another model, then try again."
-            return Failure(cause="service", message=text, remedy=remedy)
-        case "server_error":
-            remedy = "The service is busy or out of reach. Try again in a moment."
-            return Failure(cause="service", message=text, remedy=remedy)
-    return Failure(cause="other", message=text, remedy="Try again, or choose another model.")
+        return Failure(cause="too_long", message=message, remedy=service_errors.TOO_LONG_REMEDY)
+    in_text = _STATUS_IN_TEXT.search(text)
+    status = int(in_text[1]) if in_text else _STATUS_OF_CATEGORY.get(error or "")
+    if explained := service_errors.explain(text, status):
+        return explained
+    if error == "authentication_failed":
+        return bad_credentials(billing, message)
+    return Failure(cause="other", message=message, remedy="Try again, or choose another model.")
 
 
 def retry_cause(status: int | None) -> str:

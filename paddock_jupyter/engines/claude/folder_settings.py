@@ -1,16 +1,17 @@
-"""What a folder can tell Claude Code. Imports no SDK, and every function blocks."""
+"""Reads the instructions of an untrusted folder. This blocks."""
 
 from pathlib import Path
 
 _INSTRUCTIONS = ("CLAUDE.md", ".claude/CLAUDE.md")
-# They travel as a command-line argument, and Windows allows 32,767 characters in all.
+# The text is passed on the command line, which Windows limits to 32,767 characters.
 _INSTRUCTION_BYTES = 24_000
 
 
 def plain_instructions(folder: Path) -> str:
-    """An untrusted folder's CLAUDE.md as mere words: no import in it is followed, nor a link out.
+    """The folder's CLAUDE.md as plain text. Imports and links out of the folder are not followed.
 
-    Claude Code itself reads it only together with the folder's settings, which can run programs.
+    Claude Code would load this file only together with the folder's settings, and those can run
+    programs.
     """
     for name in _INSTRUCTIONS:
         path = folder / name

@@ -1,36 +1,34 @@
 """Claude Code's transcripts, kept in our data folder. Everything here blocks.
 
-Claude Code deletes the transcripts in its own folder after 30 days. Given a path to resume, it
-appends to that file instead, and the first lines of such a file are a transcript too. None of
-this is documented, nor is the format; tests pin it.
+Claude Code deletes the transcripts in its own folder after 30 days. If it is given a path to
+resume, it appends to that file instead. Any prefix of such a file is a valid transcript, which is
+how forks and reverts work. Neither this nor the file format is documented, so tests pin both.
 """
 
-import json
 import os
 import shutil
-import tempfile
-from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any
 from uuid import uuid4
 
-from paddock_jupyter.engines.seam import Memory, MemoryCut
+from paddock_jupyter.engines.claude import instructions, transcript_files
+from paddock_jupyter.engines.claude.temporary_files import temporary_folder
+from paddock_jupyter.engines.claude.transcript_files import Entry, is_cost_state
+from paddock_jupyter.engines.interface import Memory, MemoryCut
 
-Entry = dict[str, Any]
-
-# In Claude Code's own folder: large tool outputs, to-do lists and the like, by session.
-_LEFT_BY_A_SESSION = ("projects/*/{}", "tasks/{}", "session-env/{}", "file-history/{}")
+# Where Claude Code keeps a session's large tool outputs, to-do lists and so on, in its own folder.
+_SESSION_FOLDERS = ("projects/*/{}", "tasks/{}", "session-env/{}", "file-history/{}")
 
 
 @dataclass
-class Contents:
-    """`spent` is the running total that a resumed process will count on from."""
+class TranscriptContents:
+    """`spent` holds the usage totals so far. A resumed process continues counting from them."""
 
     prompts: set[str] = field(default_factory=set)
     spent: Entry = field(default_factory=dict)
+    # The last text in which the model was given its instructions.
+    instructions: str | None = None
 
 
 class Transcript:
@@ -39,56 +37,48 @@ class Transcript:
         self.path = folder / memory.chat_id / f"{memory.id}.jsonl"
         self._session_id = memory.id
 
-    def prepare(self) -> Contents:
-        """Leave a file that can be resumed, and say what is in it."""
+    def prepare(self) -> TranscriptContents:
+        """Make sure that a resumable file exists, and return its contents."""
         contents = self.contents()
         if not contents.prompts:
             self._write([self._first_entry()])
-            return Contents()
+            return TranscriptContents()
         return contents
 
-    def contents(self) -> Contents:
-        contents = Contents()
-        for entry in self._entries():
+    def contents(self) -> TranscriptContents:
+        contents = TranscriptContents()
+        for entry in transcript_files.read(self.path):
+            contents.instructions = instructions.told_in(entry) or contents.instructions
             if prompt := _prompt_id(entry):
                 contents.prompts.add(prompt)
-            elif entry.get("type") == "cost-state":
+            elif is_cost_state(entry):
                 contents.spent = entry
         return contents
 
     def copy_to(self, target: "Transcript", cut: MemoryCut) -> bool:
-        """False if the place inside the last turn was not found, and that turn is left out."""
+        """Returns False, and omits the last turn, if the cut inside that turn was not found."""
         kept: list[Entry] = []
-        for entry in self._entries():
+        for entry in transcript_files.read(self.path):
             if _prompt_id(entry) in cut.later_turns:
                 break
-            if entry.get("type") != "cost-state":
+            if not is_cost_state(entry):
                 kept.append(entry)
         found = True
         if cut.last_turn:
-            end, found = _place_inside(kept, cut.last_turn, cut.said)
+            end, found = _find_cut_in_turn(kept, cut.last_turn, cut)
             del kept[end:]
         target._write(kept)
         return found
 
-    def _entries(self) -> Iterator[Entry]:
-        with suppress(FileNotFoundError), self.path.open("rb") as lines:
-            for line in lines:
-                # A crash can tear a line. Claude Code passes over it too.
-                with suppress(ValueError):
-                    if isinstance(entry := json.loads(line), dict):
-                        yield entry
-
     def _write(self, entries: list[Entry]) -> None:
         self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with self.path.open("w", encoding="utf-8") as file:
-            for entry in entries:
-                if "sessionId" in entry:
-                    entry["sessionId"] = self._session_id
-                file.write(json.dumps(entry, separators=(",", ":")) + "\n")
+        for entry in entries:
+            if "sessionId" in entry:
+                entry["sessionId"] = self._session_id
+        transcript_files.write(self.path, entries)
 
     def _first_entry(self) -> Entry:
-        """An empty file is refused, so it starts with an entry that the model never sees."""
+        """Claude Code cannot resume an empty file, so we add an entry that the model never sees."""
         return {
             "type": "system",
             "subtype": "informational",
@@ -105,41 +95,56 @@ class Transcript:
 
 def delete_transcripts(folder: Path, chat_id: str) -> None:
     config = Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude")
-    temporary = Path(os.environ.get("CLAUDE_CODE_TMPDIR") or tempfile.gettempdir())
-    places = [(config, pattern) for pattern in _LEFT_BY_A_SESSION] + [(temporary, "claude-*/*/{}")]
-    for transcript in (folder / chat_id).glob("*.jsonl"):
+    places = [(config, pattern) for pattern in _SESSION_FOLDERS]
+    places.append((temporary_folder(), "*/{}"))
+    chat_folder = folder / chat_id
+    for transcript in [*chat_folder.glob("*.jsonl"), *chat_folder.glob("*.tail")]:
         for root, pattern in places:
             for leftover in root.glob(pattern.format(transcript.stem)):
                 shutil.rmtree(leftover, ignore_errors=True)
-    shutil.rmtree(folder / chat_id, ignore_errors=True)
+    shutil.rmtree(chat_folder, ignore_errors=True)
 
 
 def _prompt_id(entry: Entry) -> str | None:
     match entry:
         case {"type": "user", "uuid": str(prompt)}:
             return prompt
+        case {"attachment": {"type": "queued_command", "source_uuid": str(steering_message)}}:
+            return steering_message
     return None
 
 
-def _place_inside(entries: list[Entry], turn_id: str, said: tuple[str, ...]) -> tuple[int, bool]:
-    """How many entries to keep, and whether they reach the wanted place."""
-    start = next((i for i, entry in enumerate(entries) if _prompt_id(entry) == turn_id), None)
+def _find_prompt(entries: list[Entry], prompt_id: str) -> int | None:
+    return next((i for i, entry in enumerate(entries) if _prompt_id(entry) == prompt_id), None)
+
+
+def _find_cut_in_turn(entries: list[Entry], turn_id: str, cut: MemoryCut) -> tuple[int, bool]:
+    """Returns how many entries to keep, and whether the place of the cut was found."""
+    start = _find_prompt(entries, turn_id)
     if start is None:
         return len(entries), False
+    if cut.steering:
+        index = _find_prompt(entries, cut.steering.message_id)
+        if index is None:
+            return start, False
+        return (index + 1 if cut.steering.keeps_message else index), True
     later = range(start + 1, len(entries))
-    if not said:
+    if not cut.said:
         return next((i for i in later if _is_answer(entries[i])), len(entries)), True
-    words = [text.strip() for text in said]
-    repeats = [i for i in later if _prose(entries[i]) == words[-1]]
-    wanted = words.count(words[-1])
-    return (repeats[wanted - 1] + 1, True) if len(repeats) >= wanted else (start, False)
+    texts = [text.strip() for text in cut.said]
+    # The last text may occur several times in the turn, so count which occurrence is meant.
+    occurrence = texts.count(texts[-1])
+    matches = [i for i in later if _reply_text(entries[i]) == texts[-1]]
+    if len(matches) < occurrence:
+        return start, False
+    return matches[occurrence - 1] + 1, True
 
 
 def _is_answer(entry: Entry) -> bool:
     return entry.get("type") in ("assistant", "system")
 
 
-def _prose(entry: Entry) -> str | None:
+def _reply_text(entry: Entry) -> str | None:
     match entry:
         case {"type": "assistant", "message": {"content": [*_, {"text": str(text)}]}}:
             return text.strip()

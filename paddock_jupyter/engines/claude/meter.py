@@ -1,79 +1,103 @@
-"""Context size and spending, from what Claude Code reports."""
+"""Turns Claude Code's usage reports into events for context size and spending."""
 
 import asyncio
 import logging
 from collections.abc import Awaitable, Callable, Mapping
 from typing import Any
 
-from paddock_jupyter.protocol.events import ContextMeasured, Event, Usage
+from claude_agent_sdk import RateLimitInfo
+
+from paddock_jupyter.protocol.events import ContextMeasured, Event, LimitNear, Usage
 
 _REQUEST_FIELDS = ("input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens")
 _INPUT_FIELDS = ("inputTokens", "cacheReadInputTokens", "cacheCreationInputTokens")
-# Storing a request's size as the reply begins would hold up its first word.
-_AFTER_FIRST_WORDS_SECONDS = 0.3
+# Saving the context size at the very start of a reply would delay the reply's first word.
+_MEASURE_DELAY_SECONDS = 0.3
 
 _log = logging.getLogger(__name__)
 
 
 class Meter:
-    def __init__(self, spent: Mapping[str, Any], emit: Callable[[Event], None]) -> None:
-        """Claude Code's totals are running ones, and start from `spent`."""
+    def __init__(
+        self, spent: Mapping[str, Any], emit: Callable[[Event], None], *, is_priced: bool
+    ) -> None:
+        """Claude Code reports cumulative totals, which start from `spent`."""
         self._emit = emit
+        self._is_priced = is_priced
         self._tokens = total_tokens(spent.get("modelUsage", {}))
-        self._read = input_tokens(spent.get("modelUsage", {}))
+        self._input_tokens = input_tokens(spent.get("modelUsage", {}))
         self._cost = float(spent.get("totalCostUSD", 0))
         self._windows: dict[str, int] = {}
         self._context: ContextMeasured | None = None
         self._postponed: asyncio.TimerHandle | None = None
-        self._has_spent = asyncio.Event()
+        self._totals_wanted = asyncio.Event()
 
-    def request_began(self, model: str, usage: Mapping[str, Any]) -> None:
-        self._drop_postponed()
+    def on_request_started(self, model: str, usage: Mapping[str, Any]) -> None:
+        self._cancel_postponed()
         loop = asyncio.get_running_loop()
-        self._postponed = loop.call_later(_AFTER_FIRST_WORDS_SECONDS, self.request, model, usage)
+        self._postponed = loop.call_later(
+            _MEASURE_DELAY_SECONDS, self.measure_request, model, usage
+        )
 
-    def request(self, model: str, usage: Mapping[str, Any]) -> None:
-        self._drop_postponed()
+    def measure_request(self, model: str, usage: Mapping[str, Any]) -> None:
+        self._cancel_postponed()
         tokens = sum(usage.get(name) or 0 for name in _REQUEST_FIELDS)
         if tokens:
             self._measure(tokens, model)
 
-    def turn_goes_on(self) -> None:
-        """A request is over and more will follow, so a crash could keep it from any result."""
-        self._has_spent.set()
+    def request_totals(self) -> None:
+        """Fetch the totals in mid-turn, so that a crash before the result cannot lose them."""
+        self._totals_wanted.set()
 
-    def compacted(self) -> None:
-        self._drop_postponed()
+    def on_rate_limit(self, limit: RateLimitInfo) -> None:
+        if limit.status != "allowed_warning":
+            return
+        percent_used = None if limit.utilization is None else round(limit.utilization * 100)
+        resets_at = limit.resets_at * 1000 if limit.resets_at else None
+        self._emit(LimitNear(percent_used=percent_used, resets_at=resets_at))
+
+    def on_compacted(self) -> None:
+        self._cancel_postponed()
         self._context = None
 
-    def result(self, by_model: Mapping[str, Any], cost: float) -> None:
-        self._drop_postponed()
-        self._note_totals(by_model, cost)
-        # Each turn reports its own, since a page of the log may begin with any of them.
+    def on_result(self, by_model: Mapping[str, Any], cost: float) -> None:
+        self._cancel_postponed()
+        self._update_totals(by_model, cost)
+        # Each turn reports its context size again, since a page of the log can start at any turn.
         self._context = None
 
-    async def keep_up(self, ask: Callable[[], Awaitable[dict[str, Any]]], pause: float) -> None:
-        """Asks for the totals while a turn goes on, at most once in `pause` seconds."""
-        while await self._has_spent.wait():
-            self._has_spent.clear()
+    async def poll_totals(self, ask: Callable[[], Awaitable[dict[str, Any]]], pause: float) -> None:
+        """Fetch the totals after each `request_totals`, at most once in `pause` seconds."""
+        while await self._totals_wanted.wait():
+            self._totals_wanted.clear()
             try:
                 totals = (await ask())["session"]
-                self._note_totals(totals["model_usage"], totals["total_cost_usd"])
-            except Exception as error:  # the turn's result has them too
+                self._update_totals(totals["model_usage"], totals["total_cost_usd"])
+            except Exception as error:  # The turn's result will have the totals too.
                 _log.info("Claude Code did not report its usage: %r", error)
             await asyncio.sleep(pause)
 
-    def _note_totals(self, by_model: Mapping[str, Any], cost: float) -> None:
+    def _update_totals(self, by_model: Mapping[str, Any], cost: float) -> None:
         for name, usage in by_model.items():
-            # A model can be listed with an option, as in "…[1m]", that its replies do not carry.
+            # Here a model's name may have a suffix such as "[1m]", which it lacks in replies.
             self._windows[name.partition("[")[0]] = usage["contextWindow"]
+            # A provider is asked for the model by its own id, and may reply with Anthropic's.
+            if canonical := usage.get("canonicalModel"):
+                self._windows[canonical.partition("[")[0]] = usage["contextWindow"]
         if self._context:
             self._measure(self._context.tokens, self._context.model)
-        tokens, read = total_tokens(by_model), input_tokens(by_model)
+        tokens = total_tokens(by_model)
+        inputs = input_tokens(by_model)
         if tokens > self._tokens:
-            more, price = tokens - self._tokens, round(cost - self._cost, 8)
-            self._emit(Usage(tokens=more, input_tokens=read - self._read, cost_usd=price))
-            self._tokens, self._read, self._cost = tokens, read, cost
+            increase = Usage(
+                tokens=tokens - self._tokens,
+                input_tokens=inputs - self._input_tokens,
+                cost_usd=round(cost - self._cost, 8) if self._is_priced else 0,
+            )
+            self._emit(increase)
+            self._tokens = tokens
+            self._input_tokens = inputs
+            self._cost = cost
 
     def _measure(self, tokens: int, model: str) -> None:
         context = ContextMeasured(tokens=tokens, window=self._windows.get(model), model=model)
@@ -81,7 +105,7 @@ class Meter:
             self._context = context
             self._emit(context.model_copy())
 
-    def _drop_postponed(self) -> None:
+    def _cancel_postponed(self) -> None:
         if self._postponed:
             self._postponed.cancel()
 

@@ -1,9 +1,11 @@
 """Routes every tool call through the access policy.
 
-Only the hook sees every call, sub-agents' included, and overrules the user's allow-rules. But a
-hook times out, so it merely says "ask", and the waiting for a person is done in `can_use_tool`.
+Only a PreToolUse hook sees every call, including a sub-agent's, and overrules the user's own
+allow-rules. But a hook has a time limit. So where a person must decide, the hook answers "ask",
+and Claude Code then calls `can_use_tool`, which can wait for as long as it takes.
 """
 
+import re
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -22,11 +24,17 @@ from claude_agent_sdk import (
 from claude_agent_sdk.types import PreToolUseHookSpecificOutput
 
 from paddock_jupyter.engines.claude.calls import Calls
+from paddock_jupyter.engines.claude.temporary_files import is_bundled_skill_file
 from paddock_jupyter.engines.claude.tool_calls import action
-from paddock_jupyter.engines.seam import Action, Listener, SessionSpec
+from paddock_jupyter.engines.interface import Action, Listener, SessionSpec, ToolRequest
 
 # The first change waits for its checkpoint, which in a large new folder takes minutes.
 _HOOK_SECONDS = 3600
+
+
+def _in_any_case(pattern: str) -> str:
+    """Grep's patterns are sensitive to case, so `*.pem` alone would not exclude `PROD.PEM`."""
+    return re.sub("[a-z]", lambda letter: f"[{letter[0]}{letter[0].upper()}]", pattern)
 
 
 class Permissions:
@@ -45,22 +53,22 @@ class Permissions:
     ) -> HookJSONOutput:
         assert call["hook_event_name"] == "PreToolUse"
         self._cwd = Path(call["cwd"])
-        wanted = self._action(call["tool_use_id"], call["tool_name"], call["tool_input"])
-        answer = await self._listener.judge(wanted)
-        output: PreToolUseHookSpecificOutput = {
-            "hookEventName": "PreToolUse",
-            "permissionDecision": "ask" if not answer else "allow" if answer.allowed else "deny",
-        }
+        request = self._request(call["tool_use_id"], call["tool_name"], call["tool_input"])
+        answer = await self._listener.judge(request)
+        output: PreToolUseHookSpecificOutput = {"hookEventName": "PreToolUse"}
         if answer and not answer.allowed:
-            self._calls.refuse(wanted.call_id)
+            self._calls.refuse(request.call_id)
+            output["permissionDecision"] = "deny"
             output["permissionDecisionReason"] = answer.reason
-        elif wanted.tool == "Grep":
+            return {"hookSpecificOutput": output}
+        output["permissionDecision"] = "allow" if answer else "ask"
+        if request.tool == "Grep":
             output["updatedInput"] = self._without_secrets(call["tool_input"])
         return {"hookSpecificOutput": output}
 
     def _without_secrets(self, search: dict[str, Any]) -> dict[str, Any]:
         """Grep splits its `glob` at spaces, and a later pattern overrules an earlier one."""
-        exclusions = " ".join(f"!{name}" for name in self._secret_names)
+        exclusions = " ".join(f"!{_in_any_case(name)}" for name in self._secret_names)
         return {**search, "glob": f"{search.get('glob') or ''} {exclusions}".strip()}
 
     async def _can_use_tool(
@@ -68,20 +76,24 @@ class Permissions:
     ) -> PermissionResult:
         """An exception here reaches Claude Code as an error, which it treats as a denial."""
         call_id = context.tool_use_id or ""
-        await self._calls.announced(call_id, name, arguments)
-        wanted = self._action(call_id, name, arguments)
-        answer = await self._listener.ask(wanted)
+        await self._calls.wait_for_event(call_id, name, arguments)
+        request = self._request(call_id, name, arguments)
+        answer = await self._listener.ask(request)
         if not answer.allowed:
             self._calls.refuse(call_id)
             return PermissionResultDeny(message=answer.reason)
-        if wanted.questions:
-            asked = [question.text for question in wanted.questions]
+        if isinstance(request, Action) and request.questions:
+            asked = [question.text for question in request.questions]
             arguments = {**arguments, "answers": dict(zip(asked, answer.answers, strict=True))}
         return PermissionResultAllow(updated_input=arguments)
 
-    def _action(self, call_id: str, name: str, arguments: dict[str, Any]) -> Action:
-        parts = (call_id, name, arguments)
-        wanted = self._calls.own.action(*parts) or action(*parts, self._cwd)
-        if wanted.kind in ("read", "search") and wanted.target in self._calls.output_files:
-            return replace(wanted, harmless=True)
-        return wanted
+    def _request(self, call_id: str, name: str, arguments: dict[str, Any]) -> ToolRequest:
+        if own_call := self._calls.own.request(call_id, name, arguments):
+            return own_call
+        request = action(call_id, name, arguments, self._cwd)
+        if request.kind in ("read", "search") and self._is_engines_own_file(request.target):
+            return replace(request, harmless=True)
+        return request
+
+    def _is_engines_own_file(self, path: str) -> bool:
+        return path in self._calls.output_files or is_bundled_skill_file(path)

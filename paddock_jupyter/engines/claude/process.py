@@ -1,4 +1,4 @@
-"""The life of one Claude Code process: start, read, end."""
+"""Starts one Claude Code process, reads its messages, and ends it."""
 
 import asyncio
 import logging
@@ -13,7 +13,7 @@ from claude_agent_sdk._errors import MessageParseError
 
 from paddock_jupyter.engines import processes
 from paddock_jupyter.engines.claude import failures
-from paddock_jupyter.engines.seam import EngineError
+from paddock_jupyter.engines.interface import EngineError
 
 _CLEAN_EXIT_SECONDS = 1
 
@@ -24,19 +24,19 @@ class ClaudeProcess:
     def __init__(self, options: ClaudeAgentOptions, tag: str) -> None:
         self.client = ClaudeSDKClient(replace(options, stderr=self._on_stderr))
         self._tag = tag
-        self._last_words: deque[str] = deque(maxlen=3)
+        self._recent_stderr: deque[str] = deque(maxlen=3)
 
     async def start(self) -> dict[str, Any]:
-        """Returns what the program reports of itself."""
+        """Returns Claude Code's start-up information: its account, models and commands."""
         try:
             await self.client.connect()
         except Exception as error:  # the SDK raises plain Exception for some failures
             await self.end()
-            raise EngineError(failures.not_started(self.explain(error))) from error
+            raise EngineError(failures.not_started(self.describe_exit(error))) from error
         return await self.client.get_server_info() or {}
 
     async def messages(self) -> AsyncIterator[Message]:
-        """Until the process ends. A message that the SDK cannot read is logged and passed over."""
+        """Yields until the process ends. Messages that cannot be parsed are logged and skipped."""
         while True:
             try:
                 async for message in self.client.receive_messages():
@@ -47,19 +47,19 @@ class ClaudeProcess:
                 return
 
     async def control(self, subtype: str, **fields: object) -> dict[str, Any]:
-        """A request of Claude Code's control protocol for which the SDK has no method."""
+        """Send a control request for which the SDK has no public method."""
         assert self.client._query is not None
         request = {"subtype": subtype, **fields}
         return dict(await self.client._query._send_control_request(request))
 
     async def end(self, *, busy: bool = False) -> None:
-        """An idle process leaves at once when its input closes. A busy one would finish first."""
-        leaving = asyncio.create_task(self.client.disconnect())
-        await asyncio.wait([leaving], timeout=0 if busy else _CLEAN_EXIT_SECONDS)
+        """An idle process exits when its stdin closes. A busy one would not, so it is killed."""
+        disconnecting = asyncio.create_task(self.client.disconnect())
+        await asyncio.wait([disconnecting], timeout=0 if busy else _CLEAN_EXIT_SECONDS)
         await asyncio.to_thread(processes.end_tagged, self._tag)
-        await leaving
+        await disconnecting
 
-    def explain(self, error: Exception | None) -> str:
+    def describe_exit(self, error: Exception | None) -> str:
         code = error.exit_code if isinstance(error, ProcessError) else None
         if code is None:
             cause = str(error or "it closed its output").rstrip(".")
@@ -67,11 +67,11 @@ class ClaudeProcess:
             cause = f"it was killed by signal {-code}"
         else:
             cause = f"it exited with code {code}"
-        return " ".join([f"{cause}.", *self._last_words])
+        return " ".join([f"{cause}.", *self._recent_stderr])
 
     def _on_stderr(self, line: str) -> None:
         _log.info("Claude Code: %s", line[:2000])
-        self._last_words.append(line[:300])
+        self._recent_stderr.append(line[:300])
 
 
 @cache
@@ -80,7 +80,7 @@ def _log_once(text: str) -> None:
 
 
 def _report_unknown_type(record: logging.LogRecord) -> bool:
-    if record.args != ("command_lifecycle",):  # routine, and of no use to us
+    if record.args != ("command_lifecycle",):  # This type is expected, and we do not need it.
         _log_once(record.getMessage())
     return False
 

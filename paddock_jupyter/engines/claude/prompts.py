@@ -1,21 +1,25 @@
-"""A prompt as Claude Code takes it."""
+"""Converts a prompt to a user message for Claude Code."""
 
 import base64
 from typing import Any
 
-from paddock_jupyter.engines.seam import AttachedFile, Prompt
+from paddock_jupyter.engines.interface import AttachedFile, Prompt
 
 
 def user_message(prompt: Prompt, *, is_command: bool) -> dict[str, Any]:
-    """Blocks. The uuid becomes the transcript's, and comes back on the turn that answers it."""
-    words = f"/compact {prompt.text}".strip() if prompt.compact else prompt.text
+    """This blocks if the prompt has images.
+
+    Claude Code stores the message's uuid in its transcript, and reports it with the turn that
+    answers the message. That is how both are matched to our turn.
+    """
+    text = f"/compact {prompt.text}".strip() if prompt.compact else prompt.text
     content = [
         *_text(prompt.recap),
         *(_image(file) for file in prompt.files if file.image_type and file.path.is_file()),
-        *_text(_listing(prompt.files)),
+        *_text(_attachment_list(prompt.files)),
         *_text(prompt.setting),
         # Only the last block can be a command.
-        *_text(words),
+        *_text(text),
     ]
     return {
         "type": "user",
@@ -37,6 +41,8 @@ def _image(file: AttachedFile) -> dict[str, Any]:
     return {"type": "image", "source": source}
 
 
-def _listing(files: tuple[AttachedFile, ...]) -> str:
+def _attachment_list(files: tuple[AttachedFile, ...]) -> str:
     paths = "\n".join(str(file.path) for file in files)
-    return paths and f"The user attached these files, one path a line. You may read them:\n{paths}"
+    if not paths:
+        return ""
+    return f"The user attached these files, one path a line. You may read them:\n{paths}"

@@ -1,4 +1,4 @@
-"""Claude Code's tool calls, in our words. The input is the model's, and may have any shape."""
+"""Translates Claude Code's tool calls. Their input comes from the model, and may have any shape."""
 
 import re
 from collections.abc import Collection, Mapping
@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from paddock_jupyter.engines.diffs import proposed_diff
-from paddock_jupyter.engines.seam import Action
-from paddock_jupyter.engines.wording import english_title
+from paddock_jupyter.engines.interface import Action, Shell
+from paddock_jupyter.engines.tool_events import english_title
 from paddock_jupyter.protocol.events import Choice, Question, ToolCall, ToolKind
 
 
@@ -77,7 +77,8 @@ def action(call_id: str, name: str, arguments: Mapping[str, Any], cwd: Path) -> 
     questions = _questions(arguments) if tool.kind == "question" else []
     # An isolated sub-agent gets a git branch and worktree, made with no tool call to judge.
     harmless = tool.harmless and not arguments.get("isolation")
-    return Action(call_id, name, tool.title, tool.kind, target, harmless, questions)
+    shell = Shell(cwd) if name == "Bash" else None
+    return Action(call_id, name, tool.title, tool.kind, target, harmless, questions, shell=shell)
 
 
 def _tool(name: str) -> _Tool:
@@ -106,7 +107,7 @@ def _glob_reach(start: Path, pattern: str) -> Path:
     fixed, *rest = re.split(r"[*?\[{]", pattern, maxsplit=1)
     if not rest:
         return _path(start, fixed)
-    # After a wildcard, or as one of "{a,b}", a way out can lead anywhere.
+    # A ".." after a wildcard, or an absolute path inside "{a,b}", can match any file at all.
     if ".." in rest[0] or re.search(r"[{,][/~]", pattern):
         return Path(start.anchor)
     return _path(start, fixed[: fixed.rfind("/") + 1])

@@ -1,4 +1,4 @@
-"""What a tool call gave back, in our words."""
+"""Converts Claude Code's tool results to our events."""
 
 import re
 from collections.abc import Mapping
@@ -7,7 +7,7 @@ from typing import Any
 from claude_agent_sdk import ToolResultBlock
 
 from paddock_jupyter.engines import diffs
-from paddock_jupyter.engines.wording import plain_result
+from paddock_jupyter.engines.tool_events import plain_result
 from paddock_jupyter.protocol.events import TodoChange, ToolCall, ToolResult, ToolStatus
 
 _ERROR_TAGS = re.compile(r"</?tool_use_error>")
@@ -17,7 +17,7 @@ _DENIED_BY_A_RULE = re.compile(
 
 
 def tool_result(call: ToolCall, block: ToolResultBlock, details: Mapping[str, Any]) -> ToolResult:
-    """`details` is Claude Code's structured account of the result, where it gives one."""
+    """`details` is Claude Code's structured form of the result. It is empty for some tools."""
     output = _output(block)
     if block.is_error:
         status: ToolStatus = "rejected" if _DENIED_BY_A_RULE.match(output) else "failed"
@@ -27,13 +27,18 @@ def tool_result(call: ToolCall, block: ToolResultBlock, details: Mapping[str, An
         diff = diffs.applied_diff(details) or call.diff
         result.diff, result.summary = diffs.cut(diff), diffs.summary(diff)
     elif call.kind == "read":
-        count = details.get("file", {}).get("numLines")
-        result.summary = "" if count is None else f"{count:,} line{'s' * (count != 1)}"
+        result.summary = _line_count(details.get("file", {}).get("numLines"))
     elif call.kind == "todo":
         result.summary, result.todo = "", _todo_change(call, details)
     elif call.kind == "question":
         result.summary = ""
     return result
+
+
+def _line_count(count: int | None) -> str:
+    if count is None:
+        return ""
+    return "1 line" if count == 1 else f"{count:,} lines"
 
 
 def _output(block: ToolResultBlock) -> str:

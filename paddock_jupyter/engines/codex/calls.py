@@ -1,132 +1,187 @@
-"""One thread's tool calls: announcing them, putting them to the policy, and their results."""
+"""Tracks one thread's tool calls: reports them, asks the access policy, and reports results."""
 
 from collections.abc import Awaitable, Callable
+from typing import assert_never
 
-from paddock_jupyter.engines import wording
-from paddock_jupyter.engines.codex import items
-from paddock_jupyter.engines.codex.app_server import Json
-from paddock_jupyter.engines.seam import Action, Answer, Listener, SessionSpec, ToolReply
+from paddock_jupyter.engines import tool_events
+from paddock_jupyter.engines.codex import extra_models, items, models
+from paddock_jupyter.engines.codex.base_models import CodexModel
+from paddock_jupyter.engines.codex.items import ToolItem
+from paddock_jupyter.engines.interface import (
+    Action,
+    Answer,
+    Listener,
+    SessionSpec,
+    ToolReply,
+    ToolRequest,
+)
 from paddock_jupyter.protocol.events import ToolBackgrounded, ToolCall, ToolResult, ToolStatus
 
 
 class Calls:
-    """`explain` passes the reason for a denial to the model, which a decision cannot carry."""
+    """`explain_denial` tells the model why, since an approval's response has no field for that."""
 
     def __init__(
-        self, spec: SessionSpec, listener: Listener, explain: Callable[[str], Awaitable[None]]
+        self,
+        spec: SessionSpec,
+        listener: Listener,
+        explain_denial: Callable[[str], Awaitable[None]],
     ) -> None:
-        self.running: dict[str, Json] = {}
-        self.background: set[str] = set()
         self._folder = spec.folder
-        self._own = {tool.name: tool for tool in spec.tools}
+        self._own_tools = {tool.name: tool for tool in spec.tools}
         self._listener = listener
-        self._explain = explain
+        self._explain_denial = explain_denial
+        self._running: dict[str, ToolItem] = {}
+        self._background: set[str] = set()
         self._judged: set[str] = set()
-        self._refused: set[str] = set()
+        self._denied: set[str] = set()
 
-    def started(self, item: Json) -> None:
-        if item["id"] not in self.running and (call := items.call_of(item, self._folder)):
-            self.running[item["id"]] = item
+    @property
+    def is_running(self) -> bool:
+        """Whether the turn waits for one of Codex's own tools."""
+        return bool(self._running.keys() - self._background)
+
+    def on_item_started(self, item: models.ThreadItem) -> None:
+        if isinstance(item, ToolItem) and item.id not in self._running:
+            call = items.to_tool_call(item, self._folder)
+            self._running[item.id] = item
             self._listener.emit(call)
 
-    def completed(self, item: Json, *, stopping: bool) -> None:
-        if self.running.pop(item["id"], None):
-            result = items.result_of(item, self._folder)
-            if item["id"] in self._refused:
-                result = ToolResult(call_id=item["id"], status="rejected")
+    def on_item_completed(self, item: models.ThreadItem, *, stopping: bool) -> None:
+        if not isinstance(item, ToolItem):
+            return
+        if self._running.pop(item.id, None):
+            result = items.to_tool_result(item, self._folder)
+            if item.id in self._denied:
+                result = ToolResult(call_id=item.id, status="rejected")
             elif stopping and result.status != "succeeded":
                 result.status = "stopped"
             self._listener.emit(result)
-        for ids in (self.background, self._judged, self._refused):
-            ids.discard(item["id"])
+        for ids in (self._background, self._judged, self._denied):
+            ids.discard(item.id)
 
-    def turn_ended(self, *, completed: bool) -> None:
-        """A command may outlive the call that started it, and its turn."""
-        for call_id in self.running.keys() - self.background:
-            if completed and self.running[call_id]["type"] == "commandExecution":
-                self.background.add(call_id)
+    def on_turn_ended(self, *, completed: bool) -> None:
+        """A command that still runs when its turn completes becomes a background call."""
+        for call_id in self._running.keys() - self._background:
+            if completed and isinstance(self._running[call_id], models.CommandExecutionThreadItem):
+                self._background.add(call_id)
                 self._listener.emit(ToolBackgrounded(call_id=call_id))
             else:
-                del self.running[call_id]
+                del self._running[call_id]
 
-    def background_ended(self) -> None:
-        while self.background:
-            call_id = self.background.pop()
-            del self.running[call_id]
+    def report_background_stopped(self) -> None:
+        while self._background:
+            call_id = self._background.pop()
+            del self._running[call_id]
             self._listener.emit(ToolResult(call_id=call_id, status="stopped"))
 
-    async def answer(self, method: str, params: Json) -> Json:
-        match method:
-            case "item/tool/call":
-                return await self._call_own(params)
-            case "item/tool/requestUserInput":
-                return await self._ask_questions(params)
-            case "item/commandExecution/requestApproval" | "item/fileChange/requestApproval":
-                asked = {key: params[key] for key in ("command", "cwd") if params.get(key)}
-                item = self.running[params["itemId"]]
-                # A second request is for something that the call's card does not show.
-                is_allowed = item["id"] not in self._judged and await self._allows(item | asked)
-                return {"decision": "accept" if is_allowed else "decline"}
-            case "mcpServer/elicitation/request":
-                call = self._mcp_call(params)
-                is_allowed = call is not None and await self._allows(call)
-                return {"action": "accept", "content": {}} if is_allowed else {"action": "decline"}
-        raise LookupError(method)
+    async def on_request(self, request: extra_models.ServerRequest) -> CodexModel:
+        match request:
+            case extra_models.DynamicToolCallParams():
+                return await self._call_own_tool(request)
+            case extra_models.UserInputParams():
+                return await self._ask_questions(request)
+            case extra_models.ApprovalParams():
+                return await self._approve_command_or_patch(request)
+            case extra_models.ElicitationParams():
+                return await self._approve_mcp_call(request)
+            case _:
+                assert_never(request)
 
-    async def _decide(self, action: Action) -> Answer:
+    async def _decide(self, action: ToolRequest) -> Answer:
         return await self._listener.judge(action) or await self._listener.ask(action)
 
-    async def _allows(self, item: Json) -> bool:
-        call = items.call_of(item, self._folder)
-        assert call is not None
-        self._judged.add(call.call_id)
-        answer = await self._decide(items.action_of(item, call, self._folder))
+    async def _is_allowed(self, item: ToolItem) -> bool:
+        self._judged.add(item.id)
+        answer = await self._decide(items.to_action(item, self._folder))
         if not answer.allowed:
-            self._refused.add(call.call_id)
-            await self._explain(answer.reason)
+            self._denied.add(item.id)
+            await self._explain_denial(answer.reason)
         return answer.allowed
 
-    def _mcp_call(self, params: Json) -> Json | None:
-        """None if the server itself asks for something, which the panel has no form for."""
-        meta = params.get("_meta") or {}
-        if meta.get("codex_approval_kind") != "mcp_tool_call":
+    async def _approve_command_or_patch(
+        self, request: extra_models.ApprovalParams
+    ) -> extra_models.ApprovalResponse:
+        item = self._running[request.item_id]
+        if item.id in self._judged:
+            # A second request for one call asks for something that the user's card does not show.
+            return extra_models.ApprovalResponse(decision="decline")
+        if isinstance(item, models.CommandExecutionThreadItem):
+            # The policy must judge what the request says will run, if that differs from the item.
+            requested = {"command": request.command or item.command, "cwd": request.cwd or item.cwd}
+            item = item.model_copy(update=requested)
+        is_allowed = await self._is_allowed(item)
+        return extra_models.ApprovalResponse(decision="accept" if is_allowed else "decline")
+
+    async def _approve_mcp_call(
+        self, request: extra_models.ElicitationParams
+    ) -> extra_models.ElicitationResponse:
+        item = self._find_mcp_call(request)
+        if item and await self._is_allowed(item):
+            return extra_models.ElicitationResponse(action="accept", content={})
+        return extra_models.ElicitationResponse(action="decline")
+
+    def _find_mcp_call(self, request: extra_models.ElicitationParams) -> ToolItem | None:
+        """The request names no item, so the call is found by its server, tool and arguments.
+
+        Returns None if the MCP server itself asks for input, since the panel has no form for that.
+        """
+        meta = request.meta
+        if meta is None or meta.codex_approval_kind != "mcp_tool_call":
             return None
-        wanted = (params["serverName"], meta.get("tool_name"), meta.get("tool_params") or {})
-        for call_id, item in self.running.items():
-            found = (item.get("server"), item.get("tool"), item.get("arguments") or {})
-            if found == wanted and call_id not in self._judged:
+        wanted = (request.server_name, meta.tool_name, meta.tool_params or {})
+        for item in self._running.values():
+            if not isinstance(item, models.McpToolCallThreadItem) or item.id in self._judged:
+                continue
+            if (item.server, item.tool, item.arguments or {}) == wanted:
                 return item
         return None
 
-    async def _call_own(self, params: Json) -> Json:
-        call_id, spec = params["callId"], self._own[params["tool"]]
-        arguments = params["arguments"] if isinstance(params["arguments"], dict) else {}
-        self._listener.emit(wording.own_call(spec, call_id, arguments))
-        answer = await self._decide(wording.own_action(spec, call_id, arguments))
+    async def _call_own_tool(
+        self, request: extra_models.DynamicToolCallParams
+    ) -> extra_models.DynamicToolCallResponse:
+        call_id = request.call_id
+        spec = self._own_tools[request.tool]
+        arguments = request.arguments if isinstance(request.arguments, dict) else {}
+        self._listener.emit(tool_events.own_call(spec, call_id, arguments))
+        answer = await self._decide(tool_events.own_action(spec, call_id, arguments))
         if answer.allowed:
-            reply = await self._listener.call_tool(spec.name, arguments)
-            self._listener.emit(wording.own_result(call_id, reply))
+            reply = await self._listener.call_tool(tool_events.own_action(spec, call_id, arguments))
+            self._listener.emit(tool_events.own_result(call_id, reply))
         else:
             reply = ToolReply(answer.reason, failed=True)
             self._listener.emit(ToolResult(call_id=call_id, status="rejected"))
-        pictures = [
-            {"type": "inputImage", "imageUrl": f"data:{picture.media_type};base64,{picture.base64}"}
-            for picture in reply.pictures
-        ]
-        text = {"type": "inputText", "text": reply.text}
-        return {"success": not reply.failed, "contentItems": [text, *pictures]}
+        return _tool_response(reply)
 
-    async def _ask_questions(self, params: Json) -> Json:
-        call_id, name, title = params["itemId"], "request_user_input", "Ask you"
-        arguments = {"questions": params["questions"]}
+    async def _ask_questions(
+        self, request: extra_models.UserInputParams
+    ) -> extra_models.UserInputResponse:
+        call_id, name, title = request.item_id, "request_user_input", "Ask you"
+        arguments = {"questions": [question.as_received() for question in request.questions]}
         self._listener.emit(
             ToolCall(call_id=call_id, name=name, kind="question", title=title, input=arguments)
         )
-        action = Action(call_id, name, title, "question", questions=items.questions_of(params))
-        answer = await self._decide(action)
+        questions = [items.to_question(question) for question in request.questions]
+        answer = await self._decide(Action(call_id, name, title, "question", questions=questions))
         status: ToolStatus = "succeeded" if answer.allowed else "rejected"
         self._listener.emit(
             ToolResult(call_id=call_id, status=status, output="\n".join(answer.answers))
         )
-        pairs = zip(params["questions"], answer.answers, strict=False)
-        return {"answers": {asked["id"]: {"answers": [said]} for asked, said in pairs}}
+        answers = {
+            question.id: extra_models.UserInputAnswer(answers=[text])
+            for question, text in zip(request.questions, answer.answers, strict=False)
+        }
+        return extra_models.UserInputResponse(answers=answers)
+
+
+def _tool_response(reply: ToolReply) -> extra_models.DynamicToolCallResponse:
+    text = models.InputTextDynamicToolCallOutputContentItem(text=reply.text)
+    pictures = [
+        models.InputImageDynamicToolCallOutputContentItem(
+            image_url=f"data:{picture.media_type};base64,{picture.base64}"
+        )
+        for picture in reply.pictures
+    ]
+    return extra_models.DynamicToolCallResponse(
+        success=not reply.failed, content_items=[text, *pictures]
+    )

@@ -1,4 +1,4 @@
-"""Which of Codex's threads holds each memory. Everything here blocks."""
+"""Stores which Codex thread holds each chat's memory. Everything here blocks."""
 
 import json
 import shutil
@@ -6,55 +6,66 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
-from paddock_jupyter.engines.seam import Memory
+from paddock_jupyter.engines.interface import Memory
 
 
 @dataclass
-class Record:
-    """`turns` are Codex's ids by ours, in order. A thread keeps our `tools` for life."""
+class StoredThread:
+    """Saved as JSON under these field names, so they must not change."""
 
     thread_id: str
+    # The names of Paddock's tools. Codex fixes a thread's tools when the thread starts.
     tools: list[str] = field(default_factory=list)
+    # Maps the ids of Paddock's turns and steering messages to Codex's turn ids, oldest first.
     turns: dict[str, str] = field(default_factory=dict)
+    # Codex's id of a turn that may hold a steering message which is not in Paddock's log.
+    turn_in_doubt: str | None = None
+
+    def certain_turns(self) -> dict[str, str]:
+        return {ours: theirs for ours, theirs in self.turns.items() if theirs != self.turn_in_doubt}
 
 
-class Records:
+class ThreadStore:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
-        self._doomed = folder / "deleted"
+        # Holds an empty file for each thread that Codex has yet to delete.
+        self._deletion_queue = folder / "deleted"
 
-    def find(self, memory: Memory) -> Record | None:
+    def find(self, memory: Memory) -> StoredThread | None:
         return _read(self._path(memory))
 
-    def save(self, memory: Memory, record: Record) -> None:
+    def save(self, memory: Memory, thread: StoredThread) -> None:
         path = self._path(memory)
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        path.with_suffix(".part").write_text(json.dumps(asdict(record)), encoding="utf-8")
+        path.with_suffix(".part").write_text(json.dumps(asdict(thread)), encoding="utf-8")
         path.with_suffix(".part").replace(path)
 
-    def discard(self, record: Record) -> None:
-        self._doomed.mkdir(exist_ok=True)
-        (self._doomed / record.thread_id).touch()
-
-    def doom(self, chat_id: str) -> list[str]:
-        """Returns all the threads that wait to be deleted, the newest first, if the chat had any.
-
-        One cannot go while a fork's thread builds on it, so each deletion tries them all.
-        """
-        records = list(filter(None, map(_read, (self._folder / chat_id).glob("*.json"))))
-        for record in records:
-            self.discard(record)
+    def remove_chat(self, chat_id: str) -> bool:
+        """Queue the chat's threads for deletion. Returns whether it had any."""
+        had_threads = False
+        for path in (self._folder / chat_id).glob("*.json"):
+            if thread := _read(path):
+                self.queue_deletion(thread.thread_id)
+                had_threads = True
         shutil.rmtree(self._folder / chat_id, ignore_errors=True)
-        return sorted((path.name for path in self._doomed.glob("*") if records), reverse=True)
+        return had_threads
 
-    def deleted(self, thread_id: str) -> None:
-        (self._doomed / thread_id).unlink(missing_ok=True)
+    def queue_deletion(self, thread_id: str) -> None:
+        self._deletion_queue.mkdir(exist_ok=True)
+        (self._deletion_queue / thread_id).touch()
+
+    def queued_deletions(self) -> list[str]:
+        """Newest first, so that a fork comes before its source. Thread ids sort by time."""
+        return sorted((path.name for path in self._deletion_queue.glob("*")), reverse=True)
+
+    def confirm_deletion(self, thread_id: str) -> None:
+        (self._deletion_queue / thread_id).unlink(missing_ok=True)
 
     def _path(self, memory: Memory) -> Path:
         return self._folder / memory.chat_id / f"{memory.id}.json"
 
 
-def _read(path: Path) -> Record | None:
+def _read(path: Path) -> StoredThread | None:
     with suppress(FileNotFoundError, ValueError):
-        return Record(**json.loads(path.read_bytes()))
+        return StoredThread(**json.loads(path.read_bytes()))
     return None

@@ -1,6 +1,7 @@
-"""Single questions to the cheapest model, outside any chat."""
+"""Asks the cheapest model one question, outside any chat."""
 
 import asyncio
+from dataclasses import replace
 from uuid import uuid4
 
 from claude_agent_sdk import AssistantMessage, ResultMessage
@@ -9,31 +10,31 @@ from paddock_jupyter.engines.claude import failures
 from paddock_jupyter.engines.claude.meter import input_tokens, total_tokens
 from paddock_jupyter.engines.claude.options import Launcher
 from paddock_jupyter.engines.claude.process import ClaudeProcess
-from paddock_jupyter.engines.seam import Aside, EngineError
+from paddock_jupyter.engines.interface import EngineError, OneShot
 
 
-async def ask_aside(launcher: Launcher, instructions: str, text: str, seconds: float) -> Aside:
+async def ask_one_shot(launcher: Launcher, instructions: str, text: str, seconds: float) -> OneShot:
     tag = str(uuid4())
-    process = ClaudeProcess(launcher.for_aside(tag, instructions), tag)
+    process = ClaudeProcess(launcher.for_one_shot(tag, instructions), tag)
     busy = True
     try:
         async with asyncio.timeout(seconds):
             await process.start()
             await process.client.query(text)
-            answer = await _answer(process)
+            answer = await _read_answer(process)
         busy = False
-        return answer
+        return answer if launcher.is_priced else replace(answer, cost_usd=0)
     except TimeoutError:
         raise EngineError(failures.too_slow(round(seconds))) from None
     except EngineError:
         raise
     except Exception as error:  # the SDK raises plain Exception for some failures
-        raise EngineError(failures.exited(process.explain(error))) from error
+        raise EngineError(failures.exited(process.describe_exit(error))) from error
     finally:
         await process.end(busy=busy)
 
 
-async def _answer(process: ClaudeProcess) -> Aside:
+async def _read_answer(process: ClaudeProcess) -> OneShot:
     error = None
     async for message in process.client.receive_response():
         if isinstance(message, AssistantMessage):
@@ -44,5 +45,5 @@ async def _answer(process: ClaudeProcess) -> Aside:
             failure = None
             if message.is_error:
                 text, failure = "", failures.from_reply(error, text, message.terminal_reason)
-            return Aside(text, tokens, cost, failure, input_tokens(message.model_usage or {}))
-    raise EngineError(failures.exited(process.explain(None)))
+            return OneShot(text, tokens, cost, failure, input_tokens(message.model_usage or {}))
+    raise EngineError(failures.exited(process.describe_exit(None)))

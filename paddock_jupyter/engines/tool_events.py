@@ -1,4 +1,4 @@
-"""Tool calls and their results in our words, where they are the same for every engine."""
+"""Builds the `tool_call` and `tool_result` events that are the same for every engine."""
 
 import re
 from collections.abc import Mapping
@@ -6,7 +6,7 @@ from typing import Any
 from uuid import uuid4
 
 from paddock_jupyter.engines import diffs
-from paddock_jupyter.engines.seam import Action, PicturedResult, ToolReply, ToolSpec
+from paddock_jupyter.engines.interface import OwnCall, PicturedResult, ToolReply, ToolSpec
 from paddock_jupyter.protocol.events import ToolCall, ToolResult, ToolStatus
 
 OWN_SERVER = "paddock"
@@ -48,8 +48,8 @@ def own_call(
     )
 
 
-def own_action(spec: ToolSpec, call_id: str, arguments: Mapping[str, Any]) -> Action:
-    return Action(call_id, spec.name, spec.title, spec.kind, is_own=True, arguments=arguments)
+def own_action(spec: ToolSpec, call_id: str, arguments: Mapping[str, Any]) -> OwnCall:
+    return OwnCall(call_id, spec.name, arguments)
 
 
 def own_result(call_id: str, reply: ToolReply) -> PicturedResult:
