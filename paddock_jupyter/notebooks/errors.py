@@ -4,4 +4,4 @@ from paddock_jupyter.protocol.errors import ConflictError
 
 
 class NotebookError(ConflictError):
-    """The message names the cause and the way on, for an agent and a user alike."""
+    """Its message names the cause and the remedy, and suits both an agent and a user."""

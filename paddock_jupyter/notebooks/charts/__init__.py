@@ -1,0 +1,1 @@
+"""Turns charts into pictures or summaries, with no browser."""

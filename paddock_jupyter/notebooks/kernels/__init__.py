@@ -1,0 +1,1 @@
+"""Finding a notebook's kernel and running code in it."""

@@ -1,0 +1,1 @@
+"""Collecting a cell's outputs, and rendering them for a model."""

@@ -1,0 +1,1 @@
+"""Profiles of tables, and how they are put to a model."""
