@@ -1,4 +1,4 @@
-"""Who calls the tools for chats and routines, and what that lets them hand on."""
+"""Who calls the tools for chats and routines, and how much access they may pass on."""
 
 from dataclasses import dataclass
 from typing import get_args
@@ -7,7 +7,7 @@ from paddock_jupyter.chats.state import ChatState
 from paddock_jupyter.protocol.base import Access, Origin
 from paddock_jupyter.protocol.errors import ForbiddenError
 
-_RISING: tuple[Access, ...] = get_args(Access)
+_NARROWEST_FIRST: tuple[Access, ...] = get_args(Access)
 
 
 @dataclass(frozen=True)
@@ -39,10 +39,12 @@ class Caller:
         )
 
     def check_access(self, access: Access | None, dont_ask: bool | None) -> None:
-        """An access that is not given may turn out to be the widest."""
+        """Refuse more access than the caller has. An unspecified access counts as the widest."""
         if self.chat is None:
             return
-        is_wider = _RISING.index(access or _RISING[-1]) > _RISING.index(self.chat.access)
+        is_wider = _NARROWEST_FIRST.index(access or _NARROWEST_FIRST[-1]) > _NARROWEST_FIRST.index(
+            self.chat.access
+        )
         if is_wider or (dont_ask and not self.chat.dont_ask):
             asking = "" if self.chat.dont_ask else ", and asks before it runs code"
             raise ForbiddenError(

@@ -8,7 +8,7 @@ import nbformat
 from harness.chat import Chat, of_type, statuses
 from harness.notebooks import NAME, Agent, notebook_of, run_cells, saved_cells, saved_sources, tool
 from harness.scripts import PNG, say
-from paddock_jupyter.tools import manual
+from paddock_jupyter.tools.families import NOTEBOOK_TOOLS
 
 
 def test_the_model_is_offered_every_tool_in_full_and_told_to_prefer_them(chat, model):
@@ -16,19 +16,23 @@ def test_the_model_is_offered_every_tool_in_full_and_told_to_prefer_them(chat, m
     chat.ask(prompt)
     body = model.requests_with(prompt)[-1].body
     offered = {tool["name"]: tool for tool in body["tools"]}
-    for spec in manual.SPECS:
+    for spec in (definition.spec() for definition in NOTEBOOK_TOOLS):
         assert offered[f"mcp__paddock__{spec.name}"]["description"] == spec.description
     contract = {
         "notebook_outline": {"path"},
-        "cell_read": {"path", "cell_id"},
-        "cell_insert": {"path", "source"},
-        "cell_edit": {"path", "cell_id", "source"},
-        "cell_run": {"path", "cell_ids"},
+        "cell_read": {"path"},
+        "cell_insert": {"path"},
+        "cell_edit": {"path", "cell_id"},
+        "cell_run": {"path"},
+        "notebook_replace": {"path", "old", "new"},
+        "notebook_search": {"pattern"},
         "kernel_run": {"path", "code"},
         "kernel_variables": {"path"},
     }
     for name, required in contract.items():
         assert set(offered[f"mcp__paddock__{name}"]["input_schema"]["required"]) == required
+    own = [offered[name] for name in offered if name.startswith("mcp__paddock__")]
+    assert len(json.dumps(own, separators=(",", ":"))) < 12_000
     assert "Work on .ipynb files only with" in json.dumps(body["system"])
 
 
@@ -123,7 +127,7 @@ def test_the_outline_of_a_large_notebook_is_small_and_goes_on_in_pages(agent):
     assert agent.file.stat().st_size > 10_000_000
     first, last = agent.succeeds(tool("notebook_outline"), tool("notebook_outline", start=999))
     assert len(first.encode()) < 20_000
-    assert first.startswith("1000 cells")
+    assert first.startswith("1,000 cells")
     assert "call notebook_outline with start=" in first
     assert "Cell 1000 (id c999)" in last
 

@@ -8,8 +8,20 @@ import sys
 import nbformat
 import pytest
 
-from harness.notebooks import NAME, notebook_of, run_cells, saved_cells, saved_sources, tool
-from paddock_jupyter.notebooks.cell_ids import digest
+from harness.chat import Chat
+from harness.notebooks import (
+    NAME,
+    Agent,
+    end_sessions,
+    notebook_of,
+    run_cells,
+    saved_cells,
+    saved_sources,
+    tool,
+)
+from paddock_jupyter.notebooks.documents.cell_ids import digest
+from paddock_jupyter.notebooks.documents.stored import StoredNotebook
+from paddock_jupyter.protocol.notebooks import SetKernel
 
 SOURCES = ["name = 'Zoë'\nkept = 1", "print(\n  'old')", "untouched = True"]
 
@@ -89,17 +101,102 @@ def test_any_tools_file_works_and_differs_only_by_the_edit(writer, agent):
     assert json.loads(file.read_bytes())["cells"][2] == json.loads(before)["cells"][2]
 
 
-def test_a_byte_order_mark_and_format_3_are_read(agent):
-    (agent.folder / "marked.ipynb").write_text(dumped(clean()), encoding="utf-8-sig")
+def test_an_edit_keeps_one_line_escapes_and_a_byte_order_mark(agent):
+    writers = {
+        "one-line.ipynb": lambda notebook: json.dumps(notebook, ensure_ascii=False),
+        "packed.ipynb": lambda notebook: json.dumps(notebook, separators=(",", ":")),
+        "escaped.ipynb": lambda notebook: json.dumps(notebook, indent="\t"),
+        "marked.ipynb": lambda notebook: f"\ufeff{dumped(notebook)}",
+    }
+    expected = clean()
+    for name, write in writers.items():
+        (agent.folder / name).write_bytes(write(expected).encode())
+    agent.succeeds(*(tool("cell_edit", name, cell_id="c1", source="'é'\n1") for name in writers))
+    expected["cells"][1]["source"] = ["'é'\n", "1"]
+    for name, write in writers.items():
+        assert (agent.folder / name).read_bytes().decode() == write(expected)
+
+    agent.succeeds(*(tool("cell_insert", name, source="new", before="c0") for name in writers))
+    for name, write in writers.items():
+        content = (agent.folder / name).read_bytes()
+        cells = [json.loads(content)["cells"][0], *expected["cells"]]
+        assert cells[0]["source"] == ["new"]
+        assert content.decode() == write(expected | {"cells": cells})
+
+
+@pytest.mark.parametrize("metadata", [{"z": "é", "kernelspec": {"name": "old"}, "a": 1}, {}])
+def test_a_new_kernel_changes_only_its_own_metadata(metadata):
+    notebook = clean() | {"metadata": metadata}
+    fields = {"kernelspec": {"name": "new"}, "language_info": {"name": "python"}}
+    stored = StoredNotebook(json.dumps(notebook, indent=2), NAME)
+    changed = stored.changed(SetKernel(kernel_id="unused", **fields))
+    assert changed.text() == json.dumps(notebook | {"metadata": metadata | fields}, indent=2)
+
+
+def test_parts_that_are_unknown_or_break_the_schema_work_and_are_kept(agent):
+    code = {"cell_type": "code", "source": "1", "metadata": {}, "execution_count": 1}
+    outputs = [
+        {"output_type": "hologram", "depth": 3},
+        {"output_type": "display_data", "data": {"application/x-new": [1]}, "metadata": {}},
+        {"output_type": "display_data", "data": {"text/plain": 5}},
+        {"output_type": "stream", "text": ["no name"]},
+        {"output_type": "error", "ename": "Lost", "traceback": None},
+    ]
+    odd_cells = [
+        {"cell_type": "sql", "source": "select 1", "metadata": {}, "connection": "main"},
+        code | {"outputs": outputs},
+        code | {"outputs": None, "execution_count": "7", "metadata": {"tags": "one"}},
+        {"cell_type": "markdown", "source": "half \ud83d", "metadata": {}, "attachments": None},
+        {"cell_type": "code"},
+    ]
+    odd_cells = [cell | {"id": f"odd{n}"} for n, cell in enumerate(odd_cells)]
+    target = {"id": "c0", "cell_type": "code", "source": "0", "metadata": {}, "pinned": True}
+    rest = {"metadata": {"kernelspec": None}, "nbformat": 4, "nbformat_minor": 99, "new": [1.5]}
+    agent.file.write_text(json.dumps({"cells": [*odd_cells, target], **rest}, indent=1))
+    outline, read, found, _, ran = agent.succeeds(
+        tool("notebook_outline"),
+        tool("cell_read", cell_ids=[cell["id"] for cell in odd_cells]),
+        tool("notebook_search", pattern="no name"),
+        tool("cell_edit", cell_id="c0", source="6 * 7"),
+        run_cells("c0"),
+    )
+    assert "select 1" in outline
+    assert "Lost" in read
+    assert "odd1" in found
+    assert ran.endswith("42")
+    saved = json.loads(agent.file.read_bytes())
+    *kept, edited = saved.pop("cells")
+    assert (kept, saved) == (odd_cells, rest)
+    assert (edited["pinned"], edited["outputs"][0]["data"]) == (True, {"text/plain": ["42"]})
+
+
+def test_a_project_in_a_hidden_folder_works(server):
+    folder, project_id = server.project(".hidden/project")
+    agent = Agent(Chat(server, folder=folder, project_id=project_id, dont_ask=True))
+    code = "import os\nprint(os.getcwd())"
+    _, ran = agent.succeeds(tool("notebook_create"), tool("cell_insert", source=code, run=True))
+    end_sessions(server)
+    assert ran.endswith(str(folder))
+    assert saved_cells(agent.file)[-1].outputs[0].text == f"{folder}\n"
+
+
+def test_without_jupytext_its_settings_change_nothing(agent):
+    notebook = notebook_of("old")
+    notebook.metadata.jupytext = {"formats": "ipynb,md"}
+    nbformat.write(notebook, agent.file)
+    (agent.folder / "jupytext.toml").write_text('formats = "ipynb,py"')
+    agent.succeeds(tool("cell_edit", cell_id="c0", source="print(1)", run=True))
+    assert saved_cells(agent.file)[0].outputs[0].text == "1\n"
+    assert nbformat.read(agent.file, 4).metadata == notebook.metadata
+    assert list(agent.folder.glob("work.*")) == [agent.file]
+
+
+def test_format_3_is_read(agent):
     code = {"cell_type": "code", "input": ["a = 1"], "language": "python", "metadata": {}}
     sheet = {"cells": [code | {"outputs": []}], "metadata": {}}
     third = {"metadata": {"name": ""}, "nbformat": 3, "nbformat_minor": 0, "worksheets": [sheet]}
     agent.file.write_text(dumped(third))
-    agent.succeeds(
-        tool("cell_insert", "marked.ipynb", source="new"),
-        tool("cell_insert", source="new", after=digest("a = 1")[:8]),
-    )
-    assert saved_sources(agent.folder / "marked.ipynb") == [*SOURCES, "new"]
+    agent.succeeds(tool("cell_insert", source="new", after=digest("a = 1")[:8]))
     assert saved_sources(agent.file) == ["a = 1", "new"]
 
 

@@ -90,7 +90,7 @@ def test_the_kernel_is_the_users_and_throw_away_code_leaves_no_trace(agent, serv
             "doubled: DataFrame, shape (50, 1)",
         ]
         assert "n: int64" in one
-        assert one.endswith("4  8")
+        assert one.endswith("The first rows:\nn\n0\n2\n4\n6\n8")
         assert none.startswith("There is no variable")
         assert user.run("len(doubled), len(In)") == "(50, 4)"
 
@@ -195,7 +195,7 @@ def test_a_kernel_lost_in_mid_cell_is_named_and_the_next_run_works(fate, agent, 
     assert again.text.endswith("'again'")
 
 
-def test_check_from_the_top_asks_first_and_names_the_first_faulty_cell(agent):
+def test_check_from_the_top_asks_first_and_names_the_faulty_cells(agent):
     agent.write("open('effect', 'a').write('x')", "import os\nos.getpid()", "hidden")
     agent.succeeds(run_cells("c0"), tool("kernel_run", code="hidden = 1"), run_cells("c2"))
 
@@ -212,7 +212,9 @@ def test_check_from_the_top_asks_first_and_names_the_first_faulty_cell(agent):
 
     assert check().startswith("Cell 3 fails in a fresh kernel.")
     agent.succeeds(run_cells("c1"))
-    assert check().startswith("Cell 2 gives another output")
+    both = check()
+    assert both.startswith("Cell 3 fails in a fresh kernel.")
+    assert "Cell 2 gives another output" in both
     agent.succeeds(tool("cell_delete", cell_id="c1"), tool("cell_delete", cell_id="c2"))
     assert check().startswith("It runs from the top")
     assert (agent.folder / "effect").read_text() == "xxxx"
@@ -261,3 +263,13 @@ def test_a_kernel_with_encrypted_transport(start_server):
     agent = Agent(server.chat(dont_ask=True))
     agent.write("6 * 7")
     assert agent.succeeds(run_cells("c0"))[0].endswith("42")
+
+
+def test_a_cells_semicolon_hides_its_own_result_and_not_that_of_throw_away_code(agent):
+    agent.write("6 * 7;")
+    cell, look, again = agent.succeeds(
+        run_cells("c0"), tool("kernel_run", code="6 * 8"), run_cells("c0")
+    )
+    assert look == "The code ran:\n48"
+    assert "no output" in cell
+    assert "no output" in again
