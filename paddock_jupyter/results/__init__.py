@@ -1,0 +1,1 @@
+"""Which results are still true: the record of runs, cell states, evidence and reports."""

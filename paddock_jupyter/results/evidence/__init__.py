@@ -1,0 +1,1 @@
+"""Where the figures in the agent's replies and Markdown cells came from."""

@@ -1,0 +1,1 @@
+"""Share as a report: one HTML file of a notebook, which opens offline."""
