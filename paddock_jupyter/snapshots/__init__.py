@@ -1,0 +1,1 @@
+"""Saves the variables of a notebook's kernel, and brings them back."""
