@@ -1,0 +1,1 @@
+"""Help inside a cell: Edit here and inline completion."""
