@@ -1,1 +1,1 @@
-"""What happens with no message from a person: titles, the sweep and routines."""
+"""Work that starts without a message from a person: titles, the sweep and routines."""

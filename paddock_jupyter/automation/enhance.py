@@ -1,6 +1,6 @@
 """Rewrites a draft as a brief, for the user to check."""
 
-from paddock_jupyter.automation.asides import Asides
+from paddock_jupyter.automation.one_shots import OneShots
 from paddock_jupyter.protocol.base import EngineName
 from paddock_jupyter.protocol.errors import TooLargeError, UnavailableError
 
@@ -13,10 +13,10 @@ _INSTRUCTIONS = (
 )
 
 
-async def enhance(asides: Asides, chat_id: str, engine: EngineName, draft: str) -> str:
+async def enhance(one_shots: OneShots, chat_id: str, engine: EngineName, draft: str) -> str:
     if len(draft) > _DRAFT_CHARACTERS:
         raise TooLargeError(f"Enhance takes a draft of at most {_DRAFT_CHARACTERS:,} characters.")
-    brief = await asides.ask(
+    brief = await one_shots.ask(
         chat_id, engine, "enhance", _INSTRUCTIONS, f"<draft>\n{draft}\n</draft>"
     )
     if not brief:

@@ -40,8 +40,10 @@ def next_runs(schedule: str, timezone: str, after: int, count: int) -> list[int]
     times: Iterator[datetime] = _cron(
         schedule, datetime.fromtimestamp(after / 1000, zone(timezone))
     )
-    # In the repeated hour, cronsim may give a time of its first pass.
-    later = (at for time in times if (at := int(time.timestamp() * 1000)) > after)
+    # In the hour that repeats when the clocks go back, cronsim may return a time in the first pass
+    # through that hour, which is already past.
+    timestamps = (int(time.timestamp() * 1000) for time in times)
+    later = (at for at in timestamps if at > after)
     if runs := list(islice(later, count)):
         return runs
     raise BadInputError(f"schedule: “{schedule}” never fires.")

@@ -1,30 +1,29 @@
-"""What a turn needs of Paddock's own tools, which lie above it."""
+"""What a turn needs from Paddock's own tools.
 
-from collections.abc import Collection, Mapping
+Tools lie in a higher layer, because some of them start turns. So turns know only this interface.
+"""
+
+from collections.abc import Collection
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Protocol
 
-from paddock_jupyter.engines.seam import Action, ToolReply, ToolSpec
-from paddock_jupyter.projects.catalog import Workplace
+from paddock_jupyter.access.calls import PreparedCall
+from paddock_jupyter.chats.state import ChatState
+from paddock_jupyter.engines.interface import OwnCall, ToolReply, ToolSpec
 from paddock_jupyter.protocol.agents import ToolGroup
 
 
 class Toolbox(Protocol):
-    """One chat's. `folder` is where that chat works."""
-
     def offer(
-        self, groups: Collection[ToolGroup], place: Workplace
+        self, groups: Collection[ToolGroup], *, is_scratch: bool
     ) -> tuple[tuple[ToolSpec, ...], str]:
-        """The tools for an agent that has these groups, and its instructions about them."""
+        """The tools for an agent that has these groups, and the instructions that go with them."""
 
-    async def examine(self, action: Action, folder: Path) -> Action:
-        """The call of one of these tools, filled in with what it would touch."""
+    def offer_to_reviewer(self) -> tuple[tuple[ToolSpec, ...], str]:
+        """The tools and instructions for a chat that gives a second opinion."""
 
-    async def code_of(self, action: Action, folder: Path) -> list[str]:
-        """What the call would run, for its approval. It then runs that code or none."""
+    async def prepare(self, request: OwnCall, chat: ChatState, folder: Path) -> PreparedCall:
+        """Work out what the call would touch and run. Changes nothing, and never raises."""
 
-    async def call(self, tool: str, arguments: Mapping[str, Any], folder: Path) -> ToolReply:
-        """A failure is a reply too. Cancelling it interrupts what it runs."""
-
-    def files_may_have_changed(self, folder: Path) -> None:
-        """Called after each tool call of any kind."""
+    async def run(self, call: PreparedCall, chat: ChatState, folder: Path) -> ToolReply:
+        """A failure is returned as a reply. Cancelling this interrupts the code that it runs."""

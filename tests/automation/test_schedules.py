@@ -7,10 +7,10 @@ import pytest
 
 from harness.chat import new_id
 from harness.stores import turn
-from paddock_jupyter.automation.background import Background
+from paddock_jupyter.agents.catalog import Agents
 from paddock_jupyter.automation.routines import Routines
 from paddock_jupyter.automation.triggers import Triggers
-from paddock_jupyter.chats.agents import Agents
+from paddock_jupyter.background_tasks import BackgroundTasks
 from paddock_jupyter.chats.log import ChatLog
 from paddock_jupyter.configuration import server_options
 from paddock_jupyter.projects.catalog import Projects
@@ -39,7 +39,7 @@ class Home:
                 agents=Agents(AgentTables(database), 1, options),
                 send=self._send,
                 clock=lambda: self.now,
-                flag=folder / "flag",
+                flag_file=folder / "flag",
                 options=options,
             )
             for database in self.databases
@@ -61,7 +61,7 @@ class Home:
 
     async def wake(self):
         return await asyncio.gather(
-            *(Triggers(one, Background()).run_due() for one in self.servers)
+            *(Triggers(one, BackgroundTasks()).run_due() for one in self.servers)
         )
 
     async def pass_minutes(self, minutes, step=10):

@@ -30,12 +30,12 @@ class Project:
     def work(self, *drafted):
         """A turn, whose sweep gets this reply."""
         prompt = self.server.model.script(say("Worked."))
-        self.server.model.aside_replies = {prompt: say(*drafted)}
+        self.server.model.one_shot_replies = {prompt: say(*drafted)}
         self.chat.ask(prompt)
         return prompt
 
     def sweeps_of(self, prompt):
-        return [one for one in self.server.model.asides if prompt in json.dumps(one.body)]
+        return [one for one in self.server.model.one_shots if prompt in json.dumps(one.body)]
 
 
 @pytest.mark.parametrize("engine", ["claude", "codex"])
@@ -128,3 +128,24 @@ def test_notes_that_went_to_the_data_folder_meanwhile_are_not_overwritten(server
     project.change(keep_in_project=False)
     assert "Second." in project.texts()[0]
     assert (project.folder / "OVERVIEW.md").read_bytes() == ours
+
+
+def test_a_corrected_bullet_is_kept_without_the_rest_of_its_list():
+    drafted = "## Data\n\n- a: 10 rows\n- b: dollars\n  since May\n- c\n\nMore."
+    edited = drafted.replace("dollars", "euros") + "\n\nMine."
+    persons, sweeps = note_texts.parts_of(note_texts.with_draft("", edited), [drafted])
+    assert persons == "## Data\n\n- b: euros\n  since May\n\nMine."
+    assert sweeps == "## Data\n\n- a: 10 rows\n- c\n\nMore."
+
+
+@pytest.mark.parametrize(
+    ("drafted", "kept"),
+    [
+        ("Never use:\n- a\n- old", "Never use:\n- new"),
+        ("## Data\nNever use:\n\n- a\n- old", "## Data\n\nNever use:\n\n- new"),
+        ("```yaml\n- a\n- old\n```", "```yaml\n- a\n- new\n```"),
+    ],
+)
+def test_a_corrected_item_keeps_its_lead_in_and_a_block_of_code_stays_whole(drafted, kept):
+    edited = note_texts.with_draft("", drafted.replace("old", "new"))
+    assert note_texts.parts_of(edited, [drafted]).user_text == kept

@@ -22,6 +22,17 @@ def test_a_message_that_never_reached_the_engine_is_told_without_a_marker():
     assert ("question a" in told.text, told.rebuilt) == (True, False)
 
 
+def test_a_steering_message_is_told_only_if_the_engine_never_stored_it():
+    steering = events.SteeringMessage(message_id="s", turn_id="a", text="by time")
+    log = [*turn("a", "answer a"), steering, *turn("now")]
+    assert recap(log, "now", {"a", "s"}, path_of=None).text == ""
+    for remembered in ({"a"}, set()):
+        assert recap(log, "now", remembered, path_of=None).text.count("by time") == 1
+    later = [*turn("a", "answer a"), steering, *turn("b", "answer b"), *turn("now")]
+    assert recap(later, "now", {"a"}, path_of=None).text.count("by time") == 1
+    assert recap(later, "now", {"a", "b"}, path_of=None).text == ""
+
+
 def test_a_history_too_long_keeps_its_end_and_says_so():
     log = [event for n in range(100) for event in turn(str(n), "x" * 10_000)] + turn("now")
     text = recap(log, "now", set(), path_of=None).text

@@ -1,4 +1,5 @@
 from harness.chat import Chat, of_type, outcomes
+from harness.folders import paths_under
 from harness.scripts import run, say
 from harness.waiting import is_alive, process_in, until
 
@@ -22,7 +23,7 @@ def test_a_warmed_chat_that_never_begins_leaves_nothing(start_server):
     chat = Chat(server)
     (engine,) = warm(chat)
     until(lambda: not is_alive(engine))
-    until(lambda: not list(server.data.rglob(f"{chat.id}*")))
+    until(lambda: not paths_under(server.data, f"{chat.id}*"))
 
 
 def test_idle_engines_are_capped_and_busy_ones_are_kept(start_server, model):

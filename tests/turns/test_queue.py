@@ -1,6 +1,6 @@
 import pytest
 
-from harness.chat import new_id, of_type, outcomes
+from harness.chat import new_id, of_type, outcomes, prose
 from harness.scripts import run, say
 
 
@@ -81,3 +81,17 @@ def test_a_held_message_stays_held_through_later_turns(model, chat, pause):
     chat.answer("allow")
     assert sent(chat.settle())[2:] == ["queued afterwards"]
     assert (chat.get()["queue"], chat.get()["held"]) == (held, [held[0]["id"]])
+
+
+@pytest.mark.parametrize("is_held", [False, True])
+def test_a_queued_command_goes_alone_and_what_follows_it_is_answered(model, chat, pause, is_held):
+    request = model.script(say("Answered."))
+    for text in ("first", "/usage", request, "/tmp/data.csv is the file"):
+        chat.send(text)
+    if is_held:
+        chat.stop()
+        chat.do("queue/send")
+    pause.set()
+    events = chat.settle()
+    assert sent(events)[1:] == ["first", "/usage", f"{request}\n\n/tmp/data.csv is the file"]
+    assert prose(events).endswith("Answered.")

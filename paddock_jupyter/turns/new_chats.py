@@ -1,8 +1,8 @@
-"""How a chat begins: with what its first message says, and else its agent's or the server's."""
+"""A new chat's settings: from its first message, or else its agent, or else the server."""
 
 from dataclasses import dataclass
 
-from paddock_jupyter.chats.agents import Agents
+from paddock_jupyter.agents.catalog import Agents
 from paddock_jupyter.chats.state import ChatState
 from paddock_jupyter.protocol import commands, events
 from paddock_jupyter.protocol.base import Origin
@@ -10,10 +10,11 @@ from paddock_jupyter.protocol.resources import ServerOptions
 
 
 @dataclass(frozen=True)
-class Commission:
-    """Comes with a message that no person typed. All but `sender` are for a new chat.
+class AutomatedSender:
+    """Who sent a message that no person typed: a routine, another chat or an outside client.
 
-    It has its `spawner`'s agent and, in the same project, its worktree.
+    The fields after `sender` matter only for a new chat. A spawned chat inherits its `spawner`'s
+    agent and, if both are in the same project, its worktree.
     """
 
     sender: str
@@ -22,8 +23,11 @@ class Commission:
     spawner: ChatState | None = None
 
 
-async def created(
-    message: commands.SendMessage, by: Commission | None, agents: Agents, options: ServerOptions
+async def chat_created(
+    message: commands.SendMessage,
+    by: AutomatedSender | None,
+    agents: Agents,
+    options: ServerOptions,
 ) -> events.ChatCreated:
     spawner = by.spawner if by else None
     pinned = spawner.agent if spawner else None

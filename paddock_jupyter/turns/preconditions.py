@@ -1,4 +1,4 @@
-"""What may be asked of a chat in its present state, and what a change of settings leads to."""
+"""Checks that a chat's state allows a command, and the events that a change of settings needs."""
 
 from paddock_jupyter.chats.state import ChatState
 from paddock_jupyter.protocol import commands, events
