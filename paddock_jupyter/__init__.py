@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 __all__ = ["Chat", "ChatError", "ChatPanel", "PaddockApp", "Reply"]
 
-_HOMES = {
+_EXPORT_MODULES = {
     "Chat": ".kernel.chat",
     "ChatError": ".kernel.client",
     "ChatPanel": ".kernel.panel",
@@ -26,9 +26,9 @@ _HOMES = {
 
 
 def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
+    if name not in _EXPORT_MODULES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(_HOMES[name], __name__), name)
+    return getattr(import_module(_EXPORT_MODULES[name], __name__), name)
 
 
 def _jupyter_server_extension_points() -> list[dict[str, Any]]:
@@ -44,6 +44,12 @@ def load_ipython_extension(shell: Any) -> None:
     shell.register_magic_function(magic.paddock, "cell")
 
 
-# Any import of the package makes `%%paddock` known, and its first use loads it.
-if (_ipython := sys.modules.get("IPython")) and (_shell := _ipython.get_ipython()):
-    _shell.magics_manager.register_lazy("paddock", __name__)
+def _register_magic() -> None:
+    """Make `%%paddock` known to a running IPython, which loads it on first use."""
+    ipython = sys.modules.get("IPython")
+    shell = ipython.get_ipython() if ipython else None
+    if shell:
+        shell.magics_manager.register_lazy("paddock", __name__)
+
+
+_register_magic()

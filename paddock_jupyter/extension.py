@@ -43,6 +43,8 @@ class PaddockApp(ExtensionApp, PaddockSettings):
         assert self.serverapp is not None
         page_config = self.serverapp.web_app.settings.setdefault("page_config_data", {})
         page_config["paddockOpenOnLoad"] = self.open_on_load
+        page_config["paddockEditHere"] = self.edit_here
+        page_config["paddockInlineCompletion"] = self.inline_completion
         self._server_file = server_file.announce()
         self._kernel_key = secrets.token_urlsafe(32)
 
@@ -75,9 +77,24 @@ class PaddockApp(ExtensionApp, PaddockSettings):
             await asyncio.to_thread(server_file.write, self._server_file, server)
         except OSError as error:
             self.log.error("Kernels will not reach Paddock: %s", error)
-        if await asyncio.to_thread(lambda: data_folder(self).needs_a_server()):
+        schema_id = serverapp.contents_manager.event_schema_id
+        serverapp.event_logger.add_listener(schema_id=schema_id, listener=self._open_for_rename)
+        if await asyncio.to_thread(lambda: data_folder(self).has_startup_work()):
             try:
                 await self._backend()
+            except PaddockError as error:
+                self.log.error("%s", error)
+
+    async def _open_for_rename(self, logger: Any, schema_id: str, data: dict[str, str]) -> None:
+        """A renamed folder may be a project's. Once Paddock is open, it hears of renames itself."""
+        if data["action"] != "rename" or self._opening is not None:
+            return
+        assert self.serverapp is not None
+        old, new = data["source_path"].strip("/"), data["path"].strip("/")
+        folder, database = Path(self.serverapp.root_dir, new), data_folder(self).database
+        if await asyncio.to_thread(lambda: folder.is_dir() and database.exists()):
+            try:
+                await (await self._backend()).notebooks.follow_rename(old, new)
             except PaddockError as error:
                 self.log.error("%s", error)
 

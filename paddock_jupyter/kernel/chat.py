@@ -9,9 +9,9 @@ from uuid import uuid4
 
 from paddock_jupyter.kernel import client
 from paddock_jupyter.kernel.client import ChatError, Json
-from paddock_jupyter.kernel.echo import Echo
+from paddock_jupyter.kernel.display import TurnDisplay
 from paddock_jupyter.kernel.panel import checked_id
-from paddock_jupyter.kernel.reply import OwnTurn, Reply
+from paddock_jupyter.kernel.reply import Reply, TurnTracker
 
 _WAKE_SECONDS = 0.1
 
@@ -55,7 +55,7 @@ class Chat:
 
     @property
     def id(self) -> str:
-        """For `ChatPanel(chat.id)`, and for `Chat(id)` in a later kernel."""
+        """The chat's id, to pass to `ChatPanel`, or to `Chat` in a later kernel."""
         return self._id
 
     def __repr__(self) -> str:
@@ -66,17 +66,17 @@ class Chat:
 
         Interrupting the kernel stops the turn. Raises `ChatError` unless the turn completes.
         """
-        question = _Question(self._id, text)
+        message = _Message(self._id, text)
         try:
-            return self._ask(question, quiet)
+            return self._ask(message, quiet)
         except KeyboardInterrupt:
-            question.withdraw()
+            message.withdraw()
             raise
 
     async def ask_async(self, text: str, *, quiet: bool = False) -> Reply:
-        """As `ask`, for `await`. Cancelling it stops the turn."""
-        question = _Question(self._id, text)
-        asking = asyncio.create_task(asyncio.to_thread(self._ask, question, quiet))
+        """The same as `ask`, for use with `await`. Cancelling it stops the turn."""
+        message = _Message(self._id, text)
+        asking = asyncio.create_task(asyncio.to_thread(self._ask, message, quiet))
         try:
             # ipykernel acts on an interrupt only when something else wakes its loop.
             while not asking.done():
@@ -84,33 +84,33 @@ class Chat:
             return asking.result()
         except asyncio.CancelledError:
             asking.cancel()
-            await asyncio.to_thread(question.withdraw)
+            await asyncio.to_thread(message.withdraw)
             raise
 
-    def _ask(self, question: "_Question", quiet: bool) -> Reply:
+    def _ask(self, message: "_Message", quiet: bool) -> Reply:
         kernel = {"kernel_id": client.kernel_id(), "folder": str(Path.cwd())}
-        place = client.call(
+        location = client.call(
             "POST", "place", {"chat_id": self._id, "project": self._project} | kernel
         )
-        if self._must_exist and place["seq"] == 0:
+        if self._must_exist and location["seq"] == 0:
             raise ChatError(f"There is no chat {self._id} on this server.")
-        focus = {"path": place["notebook"]} if place["notebook"] else None
-        question.send({"project_id": place["project_id"], "focus": focus, **self._settings})
+        focus = {"path": location["notebook"]} if location["notebook"] else None
+        message.send({"project_id": location["project_id"], "focus": focus, **self._settings})
         self._settings, self._must_exist = {}, True
 
-        turn = OwnTurn(question.id, Path(place["folder"]))
+        turn = TurnTracker(message.id, Path(location["folder"]))
         with (
-            client.following(self._id, place["seq"]) as events,
-            closing(Echo(self._id, quiet=quiet)) as echo,
+            client.following(self._id, location["seq"]) as events,
+            closing(TurnDisplay(self._id, quiet=quiet)) as turn_display,
         ):
             for event in events:
-                echo.track_requests(event)
+                turn_display.track_requests(event)
                 if turn.take(event):
-                    echo.show(event)
+                    turn_display.show(event)
                 if turn.ending or turn.was_removed:
                     break
         if turn.ending is None:
-            question.unqueue()
+            message.unqueue()
             raise ChatError("The message was not sent: its queue was stopped, or it was removed.")
         if turn.ending["outcome"] != "completed":
             failure = turn.ending["failure"] or {}
@@ -118,7 +118,7 @@ class Chat:
         return turn.reply()
 
 
-class _Question:
+class _Message:
     """One message. Another thread may withdraw it, even before it is sent."""
 
     def __init__(self, chat_id: str, text: str) -> None:
@@ -137,11 +137,16 @@ class _Question:
             client.call("POST", f"{self._path}/messages", body)
 
     def withdraw(self) -> None:
-        """If it still waits in the queue, the turn before it is someone else's, and goes on."""
+        """Take the message out of the queue, or stop its turn if that has begun.
+
+        While the message is still queued, the running turn is someone else's, and is left alone.
+        """
         with self._lock, suppress(ChatError):
             self._is_withdrawn = True
             if self._is_sent and not self.unqueue():
                 client.call("POST", f"{self._path}/stop")
+                # A message that was about to steer the turn can be removed only now.
+                self.unqueue()
 
     def unqueue(self) -> bool:
         try:

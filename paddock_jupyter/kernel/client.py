@@ -1,6 +1,7 @@
 """The HTTP API of the server that started this kernel."""
 
 import json
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -23,7 +24,7 @@ class ChatError(Exception):
 
 
 def kernel_id() -> str:
-    """Empty outside a kernel. Jupyter names a kernel's connection file for its id."""
+    """Return this kernel's id, taken from its connection file's name, or "" outside a kernel."""
     shell = get_ipython()
     file = shell.config.get("IPKernelApp", {}).get("connection_file", "") if shell else ""
     return Path(file).stem.removeprefix("kernel-")
@@ -36,7 +37,7 @@ def call(method: str, path: str, body: Json | None = None) -> Json:
 
 @contextmanager
 def following(chat_id: str, after: int) -> Iterator[Iterator[Json]]:
-    """The chat's events until it is idle."""
+    """Stream the chat's events after `after`, until the chat is idle."""
     query = {"after": after, "follow": 1, "kernel": kernel_id()}
     path = f"chats/{chat_id}/events"
     with _exchange("GET", path, params=query, timeout=_STREAM_TIMEOUT) as response:
@@ -44,7 +45,11 @@ def following(chat_id: str, after: int) -> Iterator[Iterator[Json]]:
 
 
 def _lines(response: httpx.Response) -> Iterator[bytes]:
-    """httpx's own would also split at U+2028 and its like, which JSON leaves in a string."""
+    """Split the body at newlines only.
+
+    httpx's `iter_lines` also splits at characters such as U+2028, which JSON leaves unescaped
+    inside strings.
+    """
     rest = b""
     for chunk in response.iter_bytes():
         *lines, rest = (rest + chunk).split(b"\n")
@@ -53,6 +58,10 @@ def _lines(response: httpx.Response) -> Iterator[bytes]:
 
 @contextmanager
 def _exchange(method: str, path: str, **options: Any) -> Iterator[httpx.Response]:
+    if server_file.is_in_check():
+        # The check reads this line, so it knows even if the cell catches the error.
+        print(server_file.NOT_SENT_IN_CHECK, file=sys.stderr)
+        raise ChatError(server_file.NOT_SENT_IN_CHECK)
     try:
         server = server_file.read()
     except (KeyError, OSError):
@@ -60,7 +69,8 @@ def _exchange(method: str, path: str, **options: Any) -> Iterator[httpx.Response
             "This Python was not started by a Jupyter server that runs Paddock. Install "
             "paddock-jupyter where Jupyter runs, restart Jupyter, and use one of its kernels."
         ) from None
-    # A proxy must not see the key. The server is on this machine, by a name that its certificate
+    # An explicit transport bypasses any proxy, which must not see the key. The certificate is not
+    # verified, since the server is on this machine and is reached by a name that its certificate
     # will not have.
     transport = httpx.HTTPTransport(uds=server.socket or None, verify=False)
     address = f"{server.url}paddock/api/kernel/{path}"

@@ -1,4 +1,4 @@
-"""What one message got, folded from its chat's events."""
+"""The reply to one message, built from its chat's events."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,7 +8,7 @@ from paddock_jupyter.kernel.client import Json
 
 @dataclass(frozen=True)
 class Usage:
-    """The cost is at the model's list prices, whatever plan pays for it."""
+    """What a turn spent. The cost is at the model's list prices, whatever plan pays for it."""
 
     tokens: int
     cost_usd: float
@@ -33,12 +33,13 @@ class Reply:
         return self.text
 
     def __repr__(self) -> str:
-        # The text has just streamed into the cell that shows this.
-        files = f"{len(self.changed_files)} file{'s' * (len(self.changed_files) != 1)} changed"
+        # The text is left out, since it has just streamed into the cell that shows this.
+        count = len(self.changed_files)
+        files = "1 file changed" if count == 1 else f"{count} files changed"
         return f"<Reply: {self.usage.tokens:,} tokens, ${self.usage.cost_usd:.2f}, {files}>"
 
 
-class OwnTurn:
+class TurnTracker:
     """Picks the turn that answers one message out of whatever else the chat does."""
 
     def __init__(self, message_id: str, folder: Path) -> None:
@@ -55,12 +56,15 @@ class OwnTurn:
         self._usage = Usage(0, 0)
 
     def take(self, event: Json) -> bool:
-        """Whether the event is part of this turn."""
-        kind, is_ours = event["type"], event.get("message_id") == self._message_id
+        """Process the chat's next event, and return whether it is part of this turn."""
+        kind, is_this_message = event["type"], event.get("message_id") == self._message_id
+        if kind == "steering_message" and is_this_message:
+            # The user sent it into the running turn, so the rest of that turn is its answer.
+            self.has_begun, self._open_turns = True, [event["turn_id"]]
         if not self.has_begun:
             # Queued messages leave the queue together, and become one under the first one's id.
             if kind in ("message_unqueued", "user_message"):
-                self._is_next = self._is_next or is_ours
+                self._is_next = self._is_next or is_this_message
             elif self._is_next and kind != "turn_started":
                 self.was_removed = True
             self.has_begun = self._is_next and kind == "turn_started"
@@ -69,7 +73,7 @@ class OwnTurn:
         elif kind == "turn_ended" and event["turn_id"] in self._open_turns:
             self.ending = event if event["turn_id"] == self._open_turns[0] else None
             self._open_turns.remove(event["turn_id"])
-        # A turn that the engine starts by itself may overtake this one.
+        # The engine may start a turn of its own inside this one. Its events are not ours.
         elif len(self._open_turns) == 1:
             self._fold(event)
             return True

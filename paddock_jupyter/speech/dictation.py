@@ -1,4 +1,4 @@
-"""Turns recordings into text, off Jupyter's loop and one at a time. No recording is kept."""
+"""Transcribes recordings one at a time, on a worker thread. Recordings are not stored."""
 
 import asyncio
 import threading
@@ -22,13 +22,16 @@ class Dictation:
         self._model_name = model_name
         self._model: Future[Whisper] | None = None
         self._progress = 0.0
-        self._turn = asyncio.Lock()
+        self._transcription_lock = asyncio.Lock()
 
     def prepare(self) -> SpeechModel:
-        """Begins to load the model if need be. A failure is raised once, and then tried again."""
-        model = self._loading()
+        """Starts loading the model, if it is not loaded, and returns the progress.
+
+        If loading failed, this raises the error, and the next call starts loading again.
+        """
+        model = self._start_loading()
         if model.done():
-            self._loaded(model)
+            self._model_or_raise(model)
         status = "ready" if model.done() else "loading"
         fields = {"status": status, "progress": self._progress, "max_seconds": _MAX_SECONDS}
         return SpeechModel.model_validate(fields)
@@ -36,16 +39,17 @@ class Dictation:
     async def transcribe(self, recording: bytes) -> str:
         if len(recording) > _MAX_BYTES:
             raise TooLargeError(f"A dictation can last at most {_MAX_SECONDS} seconds.")
-        model = self._loading()
+        model = self._start_loading()
         with suppress(Exception):
             await asyncio.shield(asyncio.wrap_future(model))
-        async with self._turn:
-            text = await asyncio.to_thread(self._loaded(model).transcribe, recording, _MAX_SECONDS)
+        async with self._transcription_lock:
+            whisper = self._model_or_raise(model)
+            text = await asyncio.to_thread(whisper.transcribe, recording, _MAX_SECONDS)
         if not text:
             raise BadInputError("No speech was heard. Check which microphone the browser uses.")
         return text
 
-    def _loading(self) -> "Future[Whisper]":
+    def _start_loading(self) -> "Future[Whisper]":
         if find_spec("faster_whisper") is None:
             raise UnavailableError(
                 'Dictation is not installed. Run pip install "paddock-jupyter[voice]" where '
@@ -53,7 +57,7 @@ class Dictation:
             )
         if self._model is None:
             self._model = Future()
-            # Not one of asyncio's, which would hold up Jupyter's exit until a download has ended.
+            # A daemon thread, because Jupyter's exit would wait for a download on asyncio's pool.
             threading.Thread(target=self._load, args=(self._model,), daemon=True).start()
         return self._model
 
@@ -68,7 +72,7 @@ class Dictation:
         except Exception as error:
             model.set_exception(error)
 
-    def _loaded(self, model: "Future[Whisper]") -> "Whisper":
+    def _model_or_raise(self, model: "Future[Whisper]") -> "Whisper":
         if error := model.exception():
             self._model, self._progress = None, 0
             raise UnavailableError(

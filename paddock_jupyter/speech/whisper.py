@@ -1,4 +1,4 @@
-"""The local model. This module needs the extra `voice`, and everything in it blocks."""
+"""Runs Whisper locally. Importing this needs the `voice` extra, and every call in it blocks."""
 
 import io
 from collections.abc import Callable
@@ -14,9 +14,9 @@ from tqdm.auto import tqdm
 
 from paddock_jupyter.protocol.errors import BadInputError, TooLargeError
 
-_SAMPLES_A_SECOND = 16_000
+_SAMPLE_RATE = 16_000
 _FILES = ["config.json", "preprocessor_config.json", "model.bin", "tokenizer.json", "vocabulary.*"]
-# Probing an upload for any format would let a playlist make the server open other files.
+# Only these formats are accepted. An uploaded playlist could make FFmpeg open other files.
 _CONTAINERS = {"format_whitelist": "matroska,webm,ogg,mov,mp4,wav"}
 
 
@@ -31,7 +31,7 @@ class Whisper:
         self._model = WhisperModel(path, device="cpu", compute_type="int8")
 
     def transcribe(self, recording: bytes, max_seconds: int) -> str:
-        # Without the filter, silence takes many times as long, and is heard as words.
+        # `vad_filter` removes silence, which is slow to transcribe and makes Whisper invent words.
         segments, _ = self._model.transcribe(
             _samples(recording, max_seconds), beam_size=1, vad_filter=True
         )
@@ -51,15 +51,15 @@ def _fetch(name: str, report: Callable[[float], None]) -> str:
 
     repository = name if "/" in name else f"Systran/faster-whisper-{name}"
     with suppress(OSError):
-        kept = snapshot_download(repository, allow_patterns=_FILES, local_files_only=True)
-        if Path(kept, "model.bin").is_file():
-            return kept
+        cached = snapshot_download(repository, allow_patterns=_FILES, local_files_only=True)
+        if Path(cached, "model.bin").is_file():
+            return cached
     return snapshot_download(repository, allow_patterns=_FILES, tqdm_class=Progress)
 
 
 def _samples(recording: bytes, max_seconds: int) -> Any:
-    """Decoded only as far as the limit, since hours of sound fit in a few megabytes."""
-    resampler = av.AudioResampler(format="flt", layout="mono", rate=_SAMPLES_A_SECOND)
+    """Decodes a recording. Stops at the time limit, since a small file can hold hours of sound."""
+    resampler = av.AudioResampler(format="flt", layout="mono", rate=_SAMPLE_RATE)
     pieces: list[Any] = [np.zeros(0, np.float32)]
     count = 0
     try:
@@ -68,7 +68,7 @@ def _samples(recording: bytes, max_seconds: int) -> Any:
                 for part in resampler.resample(frame):
                     pieces.append(part.to_ndarray().ravel())
                     count += part.samples
-                if count > max_seconds * _SAMPLES_A_SECOND:
+                if count > max_seconds * _SAMPLE_RATE:
                     raise TooLargeError(f"A dictation can last at most {max_seconds} seconds.")
     except (av.FFmpegError, IndexError):
         raise BadInputError("The recording is not sound that Paddock can read.") from None

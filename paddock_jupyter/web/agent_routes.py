@@ -33,7 +33,7 @@ async def export_agent(backend: Backend, request: Request) -> Download:
 
 
 async def import_agent(backend: Backend, request: Request) -> Model:
-    """As a draft, so that none of its commands runs before the user has seen them."""
+    """Import the agent as a draft, so that no command of it runs before the user has seen it."""
     try:
         file = AgentFile.parse(request.body.decode("utf-8-sig"))
     except (BadInputError, UnicodeError) as error:

@@ -20,7 +20,8 @@ _PREVIEWED_RUNS = 3
 
 
 async def list_routines(backend: Backend, _request: Request) -> Model:
-    return RoutineList(routines=await backend.routines.all())
+    routines = await backend.routines.all()
+    return RoutineList(routines=routines, problems=await backend.routines.problems(routines))
 
 
 async def create(backend: Backend, request: Request) -> Model:

@@ -3,30 +3,38 @@
 import asyncio
 from dataclasses import dataclass
 
-from paddock_jupyter.automation.asides import Asides
+from paddock_jupyter.agents.catalog import Agents
+from paddock_jupyter.assist.service import Assist
+from paddock_jupyter.automation.one_shots import OneShots
 from paddock_jupyter.automation.routines import Routines
 from paddock_jupyter.automation.webhooks import Webhooks
-from paddock_jupyter.chats.agents import Agents
 from paddock_jupyter.chats.attachments import Attachments
 from paddock_jupyter.chats.log import ChatLog
 from paddock_jupyter.chats.pages import Pages
 from paddock_jupyter.chats.reads import Reads
 from paddock_jupyter.chats.search import Search
 from paddock_jupyter.chats.state import ChatState
+from paddock_jupyter.checkpoints.service import Checkpoints
 from paddock_jupyter.engines.registry import Engines
-from paddock_jupyter.notebooks.workbench import Workbench
+from paddock_jupyter.history.chat_manager import ChatManager
+from paddock_jupyter.history.forks import Forks
+from paddock_jupyter.history.project_moves import ProjectMoves
+from paddock_jupyter.history.rewinds import Rewinds
+from paddock_jupyter.history.service import History
+from paddock_jupyter.history.variants.service import Variants
+from paddock_jupyter.notebooks.marks import Marks
+from paddock_jupyter.notebooks.service import Notebooks
+from paddock_jupyter.opinions.service import SecondOpinions
 from paddock_jupyter.projects.catalog import Projects
-from paddock_jupyter.projects.checkpoints.service import Checkpoints
 from paddock_jupyter.projects.notes import Notes
 from paddock_jupyter.protocol.errors import NotFoundError
 from paddock_jupyter.protocol.resources import Chat, ServerOptions
+from paddock_jupyter.results.evidence.service import Evidence
+from paddock_jupyter.results.service import Results
+from paddock_jupyter.results.stale_runs import StaleRuns
+from paddock_jupyter.snapshots.service import Snapshots
 from paddock_jupyter.speech.dictation import Dictation
-from paddock_jupyter.tools.management import Management
-from paddock_jupyter.tools.marks import Marks
-from paddock_jupyter.turns.forks import Forks
-from paddock_jupyter.turns.history import History
-from paddock_jupyter.turns.housekeeping import Housekeeping
-from paddock_jupyter.turns.rewinds import Rewinds
+from paddock_jupyter.tools.management import OutsideTools
 from paddock_jupyter.turns.service import Turns
 
 
@@ -38,23 +46,31 @@ class Backend:
     reads: Reads
     attachments: Attachments
     projects: Projects
+    project_moves: ProjectMoves
     turns: Turns
     history: History
     checkpoints: Checkpoints
     rewinds: Rewinds
     forks: Forks
-    housekeeping: Housekeeping
-    asides: Asides
+    variants: Variants
+    chat_manager: ChatManager
+    one_shots: OneShots
+    opinions: SecondOpinions
+    assist: Assist
     engines: Engines
     agents: Agents
     notes: Notes
     routines: Routines
     webhooks: Webhooks
     # The tools for MCP clients, if they are served.
-    outside: Management | None
+    outside_tools: OutsideTools | None
     dictation: Dictation
-    workbench: Workbench
+    notebooks: Notebooks
     marks: Marks
+    results: Results
+    evidence: Evidence
+    stale_runs: StaleRuns
+    snapshots: Snapshots
     options: ServerOptions
 
     async def chats(self) -> list[Chat]:
@@ -63,9 +79,9 @@ class Backend:
         ours = {None, *(project.id for project in await self.projects.all())}
         return await asyncio.to_thread(list, (s.public() for s in states if s.project_id in ours))
 
-    async def is_ours(self, state: ChatState) -> bool:
-        return await self.projects.is_here(state.project_id)
+    async def is_under_root(self, state: ChatState) -> bool:
+        return await self.projects.is_under_root(state.project_id)
 
-    async def check_ours(self, state: ChatState) -> None:
-        if not await self.is_ours(state):
+    async def check_under_root(self, state: ChatState) -> None:
+        if not await self.is_under_root(state):
             raise NotFoundError("This chat's project is outside this server's root.")

@@ -6,16 +6,13 @@ from paddock_jupyter.chats import cuts, export
 from paddock_jupyter.protocol import commands, resources
 from paddock_jupyter.protocol.base import Model
 from paddock_jupyter.protocol.errors import BadInputError
-from paddock_jupyter.turns import rules
+from paddock_jupyter.results.chat_notebook import chat_as_notebook
+from paddock_jupyter.turns import preconditions
 from paddock_jupyter.web.backend import Backend
 from paddock_jupyter.web.exchange import Download, Request, Stream
 
 _DEFAULT_HITS = 50
 _MAX_HITS = 1000
-_EXPORTS = {
-    "md": (export.as_markdown, "text/markdown; charset=utf-8"),
-    "ipynb": (export.as_notebook, "application/x-ipynb+json"),
-}
 
 
 async def list_projects(backend: Backend, _request: Request) -> Model:
@@ -36,17 +33,21 @@ async def get_chat(backend: Backend, request: Request) -> Model:
 
 async def change_chat(backend: Backend, request: Request) -> Model:
     change = commands.ChangeChat.parse(request.body)
-    return await backend.housekeeping.change(request.chat_id, change)
+    return await backend.chat_manager.change(request.chat_id, change)
 
 
 async def delete_chat(backend: Backend, request: Request) -> Model:
     discard = request.choice("worktree", "keep", "discard") == "discard"
-    await backend.housekeeping.delete(request.chat_id, discard_worktree=discard)
+    await backend.opinions.stop_before_deleting(request.chat_id)
+    await backend.chat_manager.delete(request.chat_id, discard_worktree=discard)
     return Model()
 
 
 async def send_message(backend: Backend, request: Request) -> Model:
-    return await backend.turns.send(request.chat_id, commands.SendMessage.parse(request.body))
+    message = commands.SendMessage.parse(request.body)
+    if message.replaces:
+        return await backend.history.resend(request.chat_id, message.replaces, message)
+    return await backend.turns.send(request.chat_id, message)
 
 
 async def events(backend: Backend, request: Request) -> Stream:
@@ -68,6 +69,10 @@ async def answer(backend: Backend, request: Request) -> Model:
 
 async def send_queue(backend: Backend, request: Request) -> Model:
     return await backend.turns.send_queue(request.chat_id)
+
+
+async def send_queued(backend: Backend, request: Request) -> Model:
+    return await backend.turns.send_now(request.chat_id, request.ids["message"])
 
 
 async def edit_queued(backend: Backend, request: Request) -> Model:
@@ -94,7 +99,7 @@ async def clear(backend: Backend, request: Request) -> Model:
 
 async def compact(backend: Backend, request: Request) -> Model:
     instructions = commands.CompactChat.parse(request.body).instructions
-    rules.check_size(instructions, backend.options)
+    preconditions.check_size(instructions, backend.options)
     return await backend.history.compact(request.chat_id, instructions)
 
 
@@ -108,11 +113,16 @@ async def promote(backend: Backend, request: Request) -> Model:
 
 
 async def export_chat(backend: Backend, request: Request) -> Download:
-    suffix = request.choice("format", *_EXPORTS)
-    write, media_type = _EXPORTS[suffix]
+    suffix = request.choice("format", "md", "ipynb")
     state, log = await backend.log.get(request.chat_id), await backend.log.events(request.chat_id)
-    text = await asyncio.to_thread(lambda: write(state.title, cuts.conversation(log)))
-    return Download(f"{state.title}.{suffix}", media_type, text.encode())
+    conversation = await asyncio.to_thread(cuts.conversation, log)
+    if suffix == "md":
+        media_type = "text/markdown; charset=utf-8"
+        text = await asyncio.to_thread(export.as_markdown, state.title, conversation)
+    else:
+        media_type = "application/x-ipynb+json"
+        text = await chat_as_notebook(state.title, conversation, backend.results, backend.notebooks)
+    return Download(f"{state.title}.{suffix}", media_type, text.encode(errors="replace"))
 
 
 async def search(backend: Backend, request: Request) -> Model:
@@ -120,8 +130,8 @@ async def search(backend: Backend, request: Request) -> Model:
     if limit > _MAX_HITS:
         raise BadInputError(f"limit: must be at most {_MAX_HITS}")
     hits = await backend.search.hits(request.query.get("q", ""), limit + 1)
-    chat_ids = {hit.chat_id for hit in hits}
-    ours = {found for found in chat_ids if await backend.is_ours(await backend.log.find(found))}
+    chats = [await backend.log.find(chat_id) for chat_id in {hit.chat_id for hit in hits}]
+    ours = {chat.id for chat in chats if not chat.is_reviewer and await backend.is_under_root(chat)}
     shown = [hit for hit in hits[:limit] if hit.chat_id in ours]
     return resources.SearchHits(hits=shown, has_more=len(hits) > limit)
 
@@ -131,7 +141,7 @@ async def upload(backend: Backend, request: Request) -> Model:
 
 
 async def download(backend: Backend, request: Request) -> Download:
-    """Only a picture is sent as what it is. A browser could run HTML or SVG."""
+    """Only a picture gets its real media type, because a browser would run HTML or SVG."""
     file = await backend.attachments.get(request.ids["attachment"])
     content = await asyncio.to_thread(backend.attachments.path(file).read_bytes)
     return Download(file.name, file.image_type or "application/octet-stream", content)

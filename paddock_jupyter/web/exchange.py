@@ -15,7 +15,7 @@ Stream = AsyncGenerator[list["Line"]]
 
 @dataclass(frozen=True)
 class Request:
-    """`reader` names the user, for what each user has apart."""
+    """A parsed request. `reader` identifies the user, for per-user state such as read marks."""
 
     query: Mapping[str, str]
     body: bytes
@@ -33,7 +33,7 @@ class Request:
         return int(text)
 
     def choice(self, name: str, *choices: str) -> str:
-        """The first is the default."""
+        """Return a query parameter that must be one of `choices`. The first is the default."""
         text = self.query.get(name, choices[0])
         if text not in choices:
             raise BadInputError(f"{name}: must be {' or '.join(choices)}")
@@ -42,13 +42,16 @@ class Request:
 
 @dataclass(frozen=True)
 class Download:
+    """With `is_page` a browser shows it, and lets it run scripts, though never as Jupyter."""
+
     name: str
     media_type: str
     content: bytes
+    is_page: bool = False
 
 
 @dataclass(frozen=True)
-class Bare:
+class EmptyReply:
     """A reply with no body."""
 
     status: int

@@ -16,11 +16,12 @@ from jupyter_core.utils import ensure_async
 from jupyter_server.auth.decorator import allow_unauthenticated
 from jupyter_server.base.handlers import APIHandler, JupyterHandler
 from tornado import web
+from tornado.http1connection import HTTP1Connection
 from tornado.iostream import StreamClosedError
 
 from paddock_jupyter.kernel.server_file import KEY_HEADER
 from paddock_jupyter.protocol.errors import PaddockError, TooLargeError
-from paddock_jupyter.web.exchange import Bare, Download, Stream
+from paddock_jupyter.web.exchange import Download, EmptyReply, Stream
 
 if TYPE_CHECKING:
     from paddock_jupyter.web.backend import Backend
@@ -36,7 +37,7 @@ _WEBHOOK_HEADERS = {
 
 
 async def authorise(handler: JupyterHandler) -> None:
-    """Reading needs `execute` too: a chat shows whatever its agent could read."""
+    """Require `execute`, even to read, since a chat shows whatever its agent could read."""
     user = handler.current_user
     if not await ensure_async(
         handler.authorizer.is_authorized(handler, user, "execute", "paddock")
@@ -45,7 +46,11 @@ async def authorise(handler: JupyterHandler) -> None:
 
 
 def reader_of(handler: JupyterHandler) -> str:
-    """Without a real identity, Jupyter makes up a new name for each browser. Those share one."""
+    """Return the name under which the user's read marks are kept.
+
+    Without a real identity, Jupyter makes up a name for each browser. All such users share the
+    empty name.
+    """
     name: str = handler.current_user.username
     return "" if re.fullmatch("[0-9a-f]{32}", name) else name
 
@@ -75,7 +80,7 @@ class RouteHandler(APIHandler):
             self._refuse(error)
 
     def on_connection_close(self) -> None:
-        # Only a stream is given up. A command runs to its end though nobody waits for it.
+        # Only a stream is cancelled. A command runs to its end even if its client has gone.
         if self._streaming:
             self._streaming.cancel()
 
@@ -99,7 +104,7 @@ class RouteHandler(APIHandler):
         self.set_header("Cache-Control", "no-store")
         if isinstance(reply, str):
             self.finish(reply)
-        elif isinstance(reply, Bare):
+        elif isinstance(reply, EmptyReply):
             self.set_status(reply.status)
             self.finish()
         elif isinstance(reply, Download):
@@ -109,8 +114,10 @@ class RouteHandler(APIHandler):
 
     def _send_file(self, file: Download) -> None:
         name = quote(file.name, safe="")
-        self.set_header("Content-Disposition", f"attachment; filename*=UTF-8''{name}")
-        self.set_header("Content-Security-Policy", "sandbox; default-src 'none'")
+        disposition = "inline" if file.is_page else "attachment"
+        policy = "sandbox allow-scripts" if file.is_page else "sandbox; default-src 'none'"
+        self.set_header("Content-Disposition", f"{disposition}; filename*=UTF-8''{name}")
+        self.set_header("Content-Security-Policy", policy)
         self.set_header("X-Content-Type-Options", "nosniff")
         self.finish(file.content, set_content_type=file.media_type)
 
@@ -118,6 +125,9 @@ class RouteHandler(APIHandler):
         self._streaming = asyncio.current_task()
         self.set_header("Content-Type", "application/x-ndjson")
         self.set_header("X-Accel-Buffering", "no")
+        # Otherwise the first line may wait 40 ms for the client to acknowledge the headers.
+        if isinstance(self.request.connection, HTTP1Connection):
+            self.request.connection.stream.set_nodelay(True)
         try:
             with suppress(StreamClosedError, asyncio.CancelledError):
                 await self.flush()
@@ -129,14 +139,14 @@ class RouteHandler(APIHandler):
 
 
 class KernelHandler(RouteHandler):
-    """Takes only the key from the server's runtime file, and no cookie or token."""
+    """Serves kernels. It accepts only the key from the server's runtime file, not a token."""
 
     def initialize(self, backend: BackendSource, key: str = "") -> None:
         super().initialize(backend)
         self._key = key
 
     def check_xsrf_cookie(self) -> None:
-        """A page of another site cannot know the key."""
+        """Skip the XSRF check, since a page of another site cannot know the key."""
 
     @allow_unauthenticated
     async def get(self, path: str) -> None:
@@ -150,7 +160,7 @@ class KernelHandler(RouteHandler):
 
 @web.stream_request_body
 class _LimitedHandler(RouteHandler):
-    """Refuses a stranger's body, or one that is too large, before it has arrived."""
+    """Refuses an unauthorised or oversized request before its body has arrived."""
 
     async def prepare(self) -> None:  # type: ignore[override]
         await super().prepare()
@@ -167,7 +177,7 @@ class _LimitedHandler(RouteHandler):
             await self._refuse_past_limit(len(self._received))
 
     def on_connection_close(self) -> None:
-        # Tornado's own ends the wait for a body that will never be whole.
+        # Tornado's implementation ends the wait for a body that will never be complete.
         web.RequestHandler.on_connection_close(self)
 
     async def _admit(self) -> None:
@@ -180,7 +190,8 @@ class _LimitedHandler(RouteHandler):
         try:
             await self._check_size(size)
         except PaddockError as error:
-            # Tornado hangs up, since the rest is not read. The client must not use the link again.
+            # Tornado closes the connection, since the rest of the body is not read. Tell the client
+            # not to reuse it.
             self.set_header("Connection", "close")
             self._refuse(error)
 
@@ -199,10 +210,14 @@ class UploadHandler(_LimitedHandler):
 
 
 class WebhookHandler(_LimitedHandler):
-    """Takes only the routine's key, from any origin. Jupyter's log leaves out a `key=`."""
+    """Serves webhooks.
+
+    It accepts only the routine's key, from any origin. The key may be in the URL, since Jupyter's
+    log hides the value of `key=`.
+    """
 
     def check_xsrf_cookie(self) -> None:
-        """A page of another site cannot know the key."""
+        """Skip the XSRF check, since a page of another site cannot know the key."""
 
     def check_origin(self, origin_to_satisfy_tornado: str = "") -> bool:
         return True

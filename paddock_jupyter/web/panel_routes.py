@@ -24,6 +24,11 @@ async def transcribe(backend: Backend, request: Request) -> Model:
     return resources.PlainText(text=await backend.dictation.transcribe(request.body))
 
 
+async def move_project(backend: Backend, request: Request) -> Model:
+    path = commands.MoveProject.parse(request.body).path
+    return await backend.project_moves.point_to(request.ids["project"], path)
+
+
 async def describe_folder(backend: Backend, request: Request) -> Model:
     return await backend.projects.describe(request.query.get("path", ""))
 
@@ -35,22 +40,29 @@ async def warm(backend: Backend, request: Request) -> Model:
 
 async def files(backend: Backend, request: Request) -> str:
     state = await backend.log.find(request.chat_id)
-    place = await backend.projects.workplace_to_be(state, request.query.get("path"))
-    return await asyncio.to_thread(lambda: list_files(place.folder).to_json())
+    workplace = await backend.projects.planned_workplace(state, request.query.get("path"))
+    return await asyncio.to_thread(lambda: list_files(workplace.folder).to_json())
 
 
 async def locate(backend: Backend, request: Request) -> Model:
     names = commands.LocateFiles.parse(request.body).names
     state = await backend.log.get(request.chat_id)
-    place = await backend.projects.workplace(state)
-    paths = await asyncio.to_thread(backend.projects.locate, place, names)
+    workplace = await backend.projects.workplace(state)
+    paths = await asyncio.to_thread(backend.projects.locate, workplace, names)
+    documents = backend.notebooks.documents
+    # A link to a cell outlasts the renaming of its notebook.
+    for name in names if documents.last_rename_ms else []:
+        if name not in paths and name.endswith(".ipynb") and "\0" not in name:
+            renamed = str((await documents.follow_renames(workplace.folder / name, 0)).file)
+            if found := await asyncio.to_thread(backend.projects.locate, workplace, [renamed]):
+                paths[name] = found[renamed]
     return resources.LocatedFiles(paths=paths)
 
 
 async def enhance(backend: Backend, request: Request) -> Model:
     draft = commands.Enhance.parse(request.body)
     engine = draft.engine or (await backend.log.find(request.chat_id)).engine
-    brief = await enhanced(backend.asides, request.chat_id, engine, draft.text)
+    brief = await enhanced(backend.one_shots, request.chat_id, engine, draft.text)
     return resources.PlainText(text=brief)
 
 
@@ -82,7 +94,7 @@ async def mark_read(backend: Backend, request: Request) -> Model:
 
 async def terminal_command(backend: Backend, request: Request) -> Model:
     state = await backend.log.get(request.chat_id)
-    place = await backend.projects.workplace(state)
+    workplace = await backend.projects.workplace(state)
     return resources.PlainText(
-        text=await backend.engines[state.engine].terminal_command(state.memory, place.folder)
+        text=await backend.engines[state.engine].terminal_command(state.memory, workplace.folder)
     )

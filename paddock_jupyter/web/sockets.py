@@ -1,4 +1,4 @@
-"""The handlers of the two WebSockets. Like the others, they load with Jupyter."""
+"""The handlers of the two WebSockets. This module loads with Jupyter, so it imports little."""
 
 import asyncio
 import json
@@ -46,13 +46,13 @@ class SocketHandler(WebSocketMixin, WebSocketHandler, JupyterHandler):
         try:
             with suppress(WebSocketClosedError):
                 try:
-                    await self._converse(await self._backend())
+                    await self._run_protocol(await self._backend())
                 except PaddockError as error:
                     await self.write_message(json.dumps({"type": "refused", "message": str(error)}))
         finally:
             self.close()
 
-    async def _converse(self, backend: "Backend") -> None:
+    async def _run_protocol(self, backend: "Backend") -> None:
         from paddock_jupyter.web.subscriber import Subscriber
 
         await Subscriber(backend, reader_of(self), self.write_message).serve(self._received)
@@ -63,7 +63,7 @@ class NotebooksHandler(SocketHandler):
     def max_message_size(self) -> int:
         return _NOTEBOOK_BYTES
 
-    async def _converse(self, backend: "Backend") -> None:
+    async def _run_protocol(self, backend: "Backend") -> None:
         from paddock_jupyter.web.tab_link import TabLink
 
         await TabLink(backend, self.write_message).serve(self._received)

@@ -1,4 +1,4 @@
-"""One browser page's view of the server. It only reads: turns live without it."""
+"""Sends the server's state to one browser page. It only reads, and turns run without it."""
 
 import asyncio
 from collections.abc import Awaitable, Callable
@@ -8,6 +8,7 @@ from paddock_jupyter.chats.state import ChatState
 from paddock_jupyter.chats.writer import now_ms
 from paddock_jupyter.protocol import frames
 from paddock_jupyter.protocol.commands import Watch
+from paddock_jupyter.protocol.resources import Project
 from paddock_jupyter.web.backend import Backend
 
 # Lets a browser notice a dead link, and keeps a proxy from dropping a quiet one.
@@ -24,15 +25,24 @@ class Subscriber:
         self._reader = reader
         self._send = send
         self._changed: dict[str, ChatState] = {}
+        self._work: dict[tuple[str, str], frames.Working] = {}
         self._read: dict[str, int] = {}
+        # By type and project.
+        self._about_projects: dict[tuple[str, str], frames.NotesChanged | frames.ProjectMoved] = {}
         self._has_changes = asyncio.Event()
-        self._watches: dict[str, asyncio.Task[None]] = {}
+        self._watches: dict[str, list[asyncio.Task[None]]] = {}
 
     async def serve(self, received: asyncio.Queue[str | bytes]) -> None:
         """Runs until cancelled, or raises the first error."""
         log, reads = self._backend.log, self._backend.reads
         try:
-            with log.listening(self._note_change), reads.listening(self._reader, self._note_read):
+            with (
+                log.listening(self._note_change),
+                reads.listening(self._reader, self._note_read),
+                self._backend.notebooks.work.listeners.including(self._note_work),
+                self._backend.notes.table.listeners.including(self._note_changed_notes),
+                self._backend.projects.move_listeners.including(self._note_move),
+            ):
                 await self._greet()
                 async with asyncio.TaskGroup() as tasks:
                     tasks.create_task(self._send_changes())
@@ -52,13 +62,28 @@ class Subscriber:
         await self._send(await asyncio.to_thread(hello.to_json))
 
     def _note_change(self, chat_id: str, state: ChatState | None) -> None:
-        if state:
+        if state and not state.is_reviewer:
             self._changed[chat_id] = state
             self._has_changes.set()
 
     def _note_read(self, chat_id: str, seq: int) -> None:
         self._read[chat_id] = seq
         self._has_changes.set()
+
+    def _note_changed_notes(self, project_id: str) -> None:
+        self._about_projects["notes", project_id] = frames.NotesChanged(project_id=project_id)
+        self._has_changes.set()
+
+    def _note_move(self, project: Project) -> None:
+        self._about_projects["project", project.id] = frames.ProjectMoved(project=project)
+        self._has_changes.set()
+
+    def _note_work(self, work: frames.Working) -> None:
+        """A slow client gets only the latest place in each notebook, with the newest last."""
+        if work.chat_id in self._watches:
+            self._work.pop((work.chat_id, work.path), None)
+            self._work[work.chat_id, work.path] = work
+            self._has_changes.set()
 
     async def _send_changes(self) -> None:
         while True:
@@ -69,6 +94,10 @@ class Subscriber:
             self._has_changes.clear()
             while self._changed:
                 await self._send_chat(self._changed.popitem()[1])
+            while self._work:
+                await self._send(self._work.pop(next(iter(self._work))).to_json())
+            while self._about_projects:
+                await self._send(self._about_projects.popitem()[1].to_json())
             while self._read:
                 chat_id, seq = self._read.popitem()
                 await self._send(frames.Read(chat_id=chat_id, seq=seq).to_json())
@@ -81,15 +110,21 @@ class Subscriber:
             await self._send(frames.ChatChanged(chat=state.public(), project=project).to_json())
 
     def _watch(self, watch: Watch, tasks: asyncio.TaskGroup) -> None:
-        if earlier := self._watches.pop(watch.chat_id, None):
+        for earlier in self._watches.pop(watch.chat_id, []):
             earlier.cancel()
         if watch.after is not None:
-            following = self._follow(watch.chat_id, watch.after)
-            self._watches[watch.chat_id] = tasks.create_task(following)
+            self._watches[watch.chat_id] = [
+                tasks.create_task(self._follow(watch.chat_id, watch.after)),
+                tasks.create_task(self._follow_running_cells(watch.chat_id)),
+            ]
+
+    async def _follow_running_cells(self, chat_id: str) -> None:
+        async for cells in self._backend.notebooks.live_runs.follow(chat_id):
+            await self._send(frames.Running(chat_id=chat_id, cells=cells).to_json())
 
     async def _follow(self, chat_id: str, after: int) -> None:
         log = self._backend.log
-        if not await self._backend.is_ours(await log.find(chat_id)):
+        if not await self._backend.is_under_root(await log.find(chat_id)):
             return
         if after and await log.has_event(chat_id, after):
             await self._send_until_reverted(chat_id, after)
@@ -101,7 +136,8 @@ class Subscriber:
     async def _send_until_reverted(self, chat_id: str, after: int) -> None:
         async with aclosing(self._backend.log.follow(chat_id, after, until_idle=False)) as pages:
             async for lines in pages:
-                # A tool's input may look the same, which costs only a needless fresh start.
+                # A tool's input may contain the same text. That only makes the client load the
+                # latest page again.
                 if any('"type":"reverted"' in line.json for line in lines):
                     return
                 frame = frames.Events(chat_id=chat_id, after=after, events=[])

@@ -1,12 +1,15 @@
-"""The server's end of the socket of a browser tab that has notebooks open."""
+"""The server's end of the socket of a browser tab that has notebooks or other files open."""
 
 import asyncio
+from collections import defaultdict
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from pathlib import Path
 
-from paddock_jupyter.notebooks import checks
-from paddock_jupyter.notebooks.places import Place
-from paddock_jupyter.notebooks.tabs import Held, Tab
+from paddock_jupyter.background_tasks import BackgroundTasks
+from paddock_jupyter.notebooks.checks.summary import details, is_fault
+from paddock_jupyter.notebooks.documents.locations import NotebookLocation
+from paddock_jupyter.notebooks.documents.tabs import OpenFile, Tab
 from paddock_jupyter.protocol import frames
 from paddock_jupyter.protocol import notebooks as wire
 from paddock_jupyter.protocol.base import Model
@@ -17,12 +20,16 @@ from paddock_jupyter.web.subscriber import HEARTBEAT_SECONDS
 
 class TabLink:
     def __init__(self, backend: Backend, send: Callable[[str], Awaitable[None]]) -> None:
-        self._bench = backend.workbench
+        self._notebooks = backend.notebooks
         self._marks = backend.marks
         self._send = send
         self._outgoing: asyncio.Queue[Model] = asyncio.Queue()
         self._tab = Tab(self._outgoing.put_nowait)
-        self._checks: dict[str, asyncio.Task[None]] = {}
+        self._checks: dict[str, BackgroundTasks] = defaultdict(BackgroundTasks)
+        # These changes need answers from the tab, so they cannot run in the loop that reads them.
+        # If the tab closes meanwhile, they finish in the file.
+        self._changes = BackgroundTasks()
+        self._undoing = asyncio.Lock()
 
     async def serve(self, received: asyncio.Queue[str | bytes]) -> None:
         """Runs until cancelled or the tab falls silent, or raises the first error."""
@@ -30,12 +37,15 @@ class TabLink:
         work = (self._read(received), self._write(), self._tab.gone.wait())
         tasks = list(map(asyncio.create_task, work))
         try:
-            with self._bench.tabs.connected(self._tab):
+            with self._notebooks.tabs.connected(self._tab):
                 done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
                 done.pop().result()
         finally:
-            for task in (*tasks, *self._checks.values()):
+            for task in tasks:
                 task.cancel()
+            for check in self._checks.values():
+                check.cancel_nowait()
+            await self._changes.wait()
 
     async def _write(self) -> None:
         while True:
@@ -50,44 +60,74 @@ class TabLink:
             message = (await asyncio.to_thread(wire.FromTab.parse, await received.get())).message
             match message:
                 case wire.TabAnswer():
-                    self._tab.hear(message)
+                    self._tab.receive_answer(message)
                 case wire.Holding():
-                    await self._hold(message.notebooks)
-                case wire.DropMark():
-                    await self._marks.drop((await self._place(message.path)).file, message.cell_id)
+                    await self._update_open_files(message)
+                case wire.MarkCommand():
+                    await self._change_mark(message)
+                case wire.UserEdited():
+                    self._changes.start(
+                        "Saving a notebook", self._save(await self._locate(message.path))
+                    )
                 case wire.CheckFromTop():
-                    if earlier := self._checks.pop(message.path, None):
-                        earlier.cancel()
+                    check = self._checks[message.path]
+                    check.cancel_nowait()
                     if message.type == "start_check":
-                        self._checks[message.path] = asyncio.create_task(self._check(message.path))
+                        check.start("A check from the top", self._check(message.path))
 
-    async def _hold(self, notebooks: list[wire.HeldNotebook]) -> None:
-        held: dict[Path, Held] = {}
-        for notebook in notebooks:
-            held[(await self._place(notebook.path)).file] = Held(notebook.path, notebook.dirty)
-        new = held.keys() - self._tab.held.keys()
-        self._tab.hold(held)
+    async def _update_open_files(self, holding: wire.Holding) -> None:
+        notebooks = await self._by_file(holding.notebooks)
+        editors = await self._by_file(holding.editors)
+        new = notebooks.keys() - self._tab.open_notebooks.keys()
+        self._tab.set_open_files(notebooks, editors)
         for file in new:
-            await self._marks.tell(file)
+            await self._marks.send_to_tabs(file)
+
+    async def _by_file(self, held: list[wire.HeldFile]) -> dict[Path, OpenFile]:
+        return {(await self._locate(one.path)).file: OpenFile(one.path, one.dirty) for one in held}
+
+    async def _change_mark(self, command: wire.MarkCommand) -> None:
+        location = await self._locate(command.path)
+        match command.type:
+            case "drop_mark":
+                await self._marks.drop(location.file, command.cell_ids)
+            case "hide_mark":
+                await self._marks.hide(location.file, command.cell_ids)
+            case "undo_mark":
+                for cell_id in command.cell_ids:
+                    self._changes.start("Undoing a change", self._undo(location, cell_id))
+
+    async def _undo(self, location: NotebookLocation, cell_id: str) -> None:
+        try:
+            async with self._undoing:
+                await self._marks.undo(self._notebooks.documents.at(location), cell_id)
+        except PaddockError as error:
+            self._tab.send(wire.UndoFailed(message=str(error)))
+
+    async def _save(self, location: NotebookLocation) -> None:
+        with suppress(PaddockError):
+            await self._notebooks.documents.at(location).save()
 
     async def _check(self, path: str) -> None:
-        bench = self._bench
+        notebooks = self._notebooks
         try:
-            document = bench.documents.at(await self._place(path))
+            document = notebooks.documents.at(await self._locate(path))
             notebook = await document.read(whole=True)
-            found = await checks.check(document, notebook, bench.kernels, bench.runs)
+            check = await notebooks.checks.run(document, notebook)
+            fault = next(filter(is_fault, check.findings), None)
             result = wire.Checked(
                 path=path,
-                passed=found.cell is None,
-                summary=found.summary,
-                details=found.details,
-                cell_number=found.cell.index + 1 if found.cell else None,
+                passed=fault is None,
+                summary=check.summary,
+                details=details(fault) if fault else "",
+                cell_number=fault.cell_number if fault else None,
+                findings=check.findings,
             )
         except PaddockError as error:
             result = wire.Checked(path=path, passed=False, summary=str(error))
         self._tab.send(result)
 
-    async def _place(self, path: str) -> Place:
+    async def _locate(self, path: str) -> NotebookLocation:
         if "\0" in path or Path(path).is_absolute() or ".." in Path(path).parts:
             raise BadInputError("path: must be a path from the Jupyter root")
-        return await asyncio.to_thread(self._bench.places.of, path)
+        return await asyncio.to_thread(self._notebooks.locator.locate, path)

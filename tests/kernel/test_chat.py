@@ -37,7 +37,7 @@ def test_ask_streams_and_returns_text_usage_and_changed_files(user, agent, model
     user.wait_for_print("Half")
     pause.set()
     assert user.finish() == (
-        "First\u2028line.\n\n[Write notes.md]\n[Add a cell to work.ipynb]\n\nHalf done.\n"
+        "First\u2028line.\n\n[Write notes.md]\n[Add to work.ipynb]\n\nHalf done.\n"
     )
     facts = "reply.text, reply.usage.tokens, reply.usage.cost_usd, *map(str, reply.changed_files)"
     text, tokens, cost, *files = ast.literal_eval(user.run(facts))
@@ -89,6 +89,18 @@ def test_a_message_behind_another_turn_waits_and_its_interrupt_spares_that_turn(
     until(lambda: len(user.chat.get()["queue"]) == 2)
     pause.set()
     assert user.finish() == "Mine.\n'Mine.'"
+
+
+def test_a_message_that_is_sent_into_a_running_turn_gets_the_rest_of_that_turn(user, model):
+    pause = model.pause()
+    user.chat.send(model.script([*say("Not ", pause, "mine."), *run("true")], say("Mine.")))
+    user.chat.change(dont_ask=True)
+    user.begin("chat.ask('and this', quiet=True).text")
+    (queued,) = until(lambda: user.chat.get()["queue"])
+    user.chat.wait_for_text("Not")
+    user.chat.do(f"queue/{queued['id']}/send")
+    pause.set()
+    assert user.finish() == "'Mine.'"
 
 
 def test_what_goes_wrong_raises_with_its_cause(user, model):

@@ -4,6 +4,7 @@ import threading
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+from harness.folders import bytes_in, paths_under
 from harness.speech import CLIP, MODEL, silence
 from harness.waiting import until
 
@@ -12,10 +13,10 @@ COMMIT = "a" * 40
 
 def test_speech_becomes_text_and_anything_else_gets_its_cause(server):
     server.json("GET", "chats")
-    before = set(server.home.rglob("*"))
+    before = set(paths_under(server.home))
     heard = server.http.post("panel/speech", content=CLIP.read_bytes()).json()["text"]
     assert "plot the total" in heard.lower()
-    assert [p for p in set(server.home.rglob("*")) - before if p.stat().st_size > 50_000] == []
+    assert [p for p in set(paths_under(server.home)) - before if bytes_in([p]) > 50_000] == []
     for recording, status, cause in [
         (silence(3), 400, "No speech"),
         (b"", 400, "not sound"),

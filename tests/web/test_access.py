@@ -1,6 +1,7 @@
 """One table of every route and the socket, as allowed and as denied."""
 
 import json
+import re
 from http.cookies import SimpleCookie
 
 import pytest
@@ -10,10 +11,7 @@ from harness.chat import new_id
 from harness.scripts import run, say
 from paddock_jupyter.web.routes import ROUTES
 
-IDS = {
-    name: new_id()
-    for name in ("chat", "message", "request", "attachment", "turn", "agent", "routine", "project")
-}
+IDS = {name: new_id() for _, path in ROUTES for name in re.findall(r"{(\w+)}", path)}
 FIRST_MESSAGE = new_id()
 
 # In an order in which each succeeds.
@@ -74,12 +72,19 @@ TABLE = [
 ]
 
 
-# These need a repository, a checkpoint or a speech model, and succeed in the tests of those.
+# These need a repository, a checkpoint, a notebook, a review, a speech model, a moved folder or a
+# second queued message, or they stream. They succeed in other tests.
 ELSEWHERE = [
     (method, path, None)
     for (method, path), route in ROUTES.items()
-    if route.__module__.endswith("change_routes")
+    if route.__module__.endswith(
+        ("change_routes", "evidence_routes", "report_routes", "result_routes", "variant_routes")
+    )
+    or route.__module__.endswith(
+        ("assist_routes", "cell_routes", "opinion_routes", "snapshot_routes")
+    )
     or "speech" in path
+    or path.endswith(("{message}/send", "{project}/move"))
     or (method, path) == ("GET", "mcp")
 ]
 KEYED = {(method, path) for method, path in ROUTES if path.startswith(("kernel/", "hooks/"))}
@@ -120,7 +125,7 @@ async def next_frame(socket, wanted):
 @pytest.mark.parametrize("by", ["token", "cookie"])
 async def test_allowed(by, fetch, connect, log_in, jp_auth_header, model):
     model.scripts["ask me twice"] = [run("true"), run("true")]
-    model.aside_replies["enhance me"] = say("Goal")
+    model.one_shot_replies["enhance me"] = say("Goal")
     headers = jp_auth_header if by == "token" else await log_in()
     socket, ids = await connect(headers), dict(IDS)
     assert json.loads(await socket.read_message())["type"] == "hello"

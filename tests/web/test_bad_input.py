@@ -13,10 +13,10 @@ def message(**fields):
 CASES = [
     ("POST", SEND, '{"id": ', 400, "Invalid JSON"),
     ("POST", SEND, b"\xff\xfe", 400, "Invalid JSON"),
-    ("POST", SEND, "", 400, "id: Field required"),
+    ("POST", SEND, "", 400, "id: must be given"),
     ("POST", SEND, "[]", 400, "object"),
     ("POST", SEND, message(text="half \ud83d"), 400, "Invalid JSON"),
-    ("POST", SEND, {"text": "hello"}, 400, "id: Field required"),
+    ("POST", SEND, {"text": "hello"}, 400, "id: must be given"),
     ("POST", SEND, message(id="../up"), 400, "id: must be a UUID"),
     ("POST", SEND, message(text=7), 400, "text: Input should be a valid string"),
     ("POST", SEND, message(text=" \n"), 400, "text must not be empty"),

@@ -12,8 +12,12 @@ _SUBJECT_CHARACTERS = 80
 _display: Callable[..., Any] = display
 
 
-class Echo:
-    """While the agent waits for the user, the cell holds a panel to answer in, even if `quiet`."""
+class TurnDisplay:
+    """Prints a turn's text and tool calls into the cell.
+
+    While the agent waits for the user, the cell also shows a panel to answer in, even if `quiet` is
+    set.
+    """
 
     def __init__(self, chat_id: str, *, quiet: bool) -> None:
         self._chat_id = chat_id
@@ -50,7 +54,12 @@ class Echo:
     def _print(self, part: str, text: str) -> None:
         if self._quiet:
             return
-        gap = "" if self._part in (None, part) else "\n" if self._part == "calls" else "\n\n"
+        if self._part in (None, part):
+            gap = ""
+        elif self._part == "calls":
+            gap = "\n"
+        else:
+            gap = "\n\n"
         self._part = part
         print(gap + text, end="", flush=True)
 

@@ -1,0 +1,1 @@
+"""`jupyter paddock demo`: the real product in a made-up project, with a scripted model."""
