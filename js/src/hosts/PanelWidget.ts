@@ -43,7 +43,9 @@ export class PanelWidget extends Widget {
 
   protected override onAfterShow(): void {
     // Lab attaches a sidebar's widget as visible, and hides it straight afterwards.
-    queueMicrotask(() => this.isVisible && void this.load());
+    queueMicrotask(() => {
+      if (this.isVisible) void this.load();
+    });
   }
 
   protected override onActivateRequest(): void {

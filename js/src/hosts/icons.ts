@@ -9,6 +9,12 @@ export const chatIcon = new LabIcon({
   </svg>`,
 });
 
+export const variantIcon = new LabIcon({
+  name: "paddock:variant",
+  svgstr: `<svg xmlns="http://www.w3.org/2000/svg" width="16" viewBox="0 0 24 24"><path
+    class="jp-icon3" fill="#616161" d="M2 4h8v16H2zm2 2v12h4V6zm8-2h10v16H12zm4 4v3h-3v2h3v3h2v-3h3v-2h-3V8z" fill-rule="evenodd"/></svg>`,
+});
+
 export const checkIcon = new LabIcon({
   name: "paddock:check",
   svgstr: `<svg xmlns="http://www.w3.org/2000/svg" width="16" viewBox="0 0 24 24">

@@ -1,5 +1,5 @@
 import type { JupyterFrontEnd } from "@jupyterlab/application";
-import type { DropListener, Incoming } from "../client/host";
+import type { DropListener, IncomingFile } from "../client/host";
 
 type Contents = JupyterFrontEnd["serviceManager"]["contents"];
 
@@ -19,7 +19,7 @@ export function watchDrops(
   signal: AbortSignal,
 ): void {
   const on = (type: string, isOver: boolean, then?: (paths: string[]) => void) => {
-    const hear = (event: Event) => {
+    const onDrag = (event: Event) => {
       const drag = event as LuminoDrag;
       if (!drag.mimeData.hasData(PATHS)) return;
       drag.preventDefault();
@@ -28,17 +28,17 @@ export function watchDrops(
       listener.hover(isOver);
       then?.(drag.mimeData.getData(PATHS));
     };
-    target.addEventListener(type, hear, { signal });
+    target.addEventListener(type, onDrag, { signal });
   };
   on("lm-dragenter", true);
   on("lm-dragover", true);
   on("lm-dragleave", false);
   on("lm-drop", false, (paths) =>
-    listener.drop(Promise.all(paths.map((path) => incoming(contents, path)))),
+    listener.drop(Promise.all(paths.map((path) => toIncomingFile(contents, path)))),
   );
 }
 
-async function incoming(contents: Contents, path: string): Promise<Incoming> {
+async function toIncomingFile(contents: Contents, path: string): Promise<IncomingFile> {
   const { name, size, type } = await contents.get(path, { content: false });
   const read = async () => {
     if (type === "directory") throw new Error("It is a folder. Attach the files in it.");

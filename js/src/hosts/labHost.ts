@@ -3,15 +3,18 @@ import { Notification } from "@jupyterlab/apputils";
 import type { IDocumentWidget } from "@jupyterlab/docregistry";
 import type { IDefaultFileBrowser } from "@jupyterlab/filebrowser";
 import type { Host } from "../client/host";
-import { watchDrops } from "./labDrops";
 
 export const OPEN = "paddock:open";
 export const OPEN_TAB = "paddock:open-tab";
+export const OPEN_CHANGES = "paddock:open-changes";
+export const COMPARE_VARIANTS = "paddock:compare-variants";
 
-// Lab's toasts lie over the sidebar's composer. The notification stays in Lab's own list.
+// Toasts cover the sidebar's composer, so they close soon. Lab's notification list keeps them.
 const TOAST_MS = 5000;
 
-/** `element` is an inline panel's, whose own notebook counts as the open one. */
+/**
+ * For an inline panel, pass its `element`: the notebook that contains it counts as the open one.
+ */
 export function labHost(
   app: JupyterFrontEnd,
   browser: IDefaultFileBrowser | null,
@@ -21,8 +24,8 @@ export function labHost(
 
   const documentFolder = () => {
     const holder = element && [...shell.widgets("main")].find(({ node }) => node.contains(element));
-    const path = ((holder ?? shell.currentWidget) as Partial<IDocumentWidget> | null)?.context
-      ?.path;
+    const widget = (holder ?? shell.currentWidget) as Partial<IDocumentWidget> | null;
+    const path = widget?.context?.path;
     if (path === undefined) return undefined;
     return serviceManager.contents.localPath(path).split("/").slice(0, -1).join("/");
   };
@@ -40,7 +43,7 @@ export function labHost(
     watchFolders(changed) {
       shell.currentChanged?.connect(changed);
       browser?.model.pathChanged.connect(changed);
-      // A widget is drawn before it is put in its notebook.
+      // A widget renders before it is attached to its notebook, so check again once it has a size.
       const attached = new ResizeObserver(changed);
       if (element) attached.observe(element);
       return () => {
@@ -51,28 +54,21 @@ export function labHost(
     },
     async openPath(path) {
       const { type } = await serviceManager.contents.get(path, { content: false });
-      const command = type === "directory" ? "filebrowser:go-to-path" : "docmanager:open";
-      await commands.execute(command, { path });
+      if (type === "directory") await commands.execute("filebrowser:go-to-path", { path });
+      else await (await import("./openDocument")).openDocument(app, path);
     },
+    showCell: async (cell) => (await import("./notebooks/evidence/showCell")).showCell(app, cell),
+    compareVariants: (id) => commands.execute(COMPARE_VARIANTS, { id }),
+    openChanges: (target) => commands.execute(OPEN_CHANGES, { ...target }),
     watchFiles(changed, signal) {
       serviceManager.contents.fileChanged.connect(changed);
       signal.addEventListener("abort", () =>
         serviceManager.contents.fileChanged.disconnect(changed),
       );
     },
-    reloadFiles(paths) {
-      for (const widget of shell.widgets("main") as Iterable<Partial<IDocumentWidget>>) {
-        const { context } = widget;
-        if (!context || context.model.dirty || !paths.includes(context.localPath)) continue;
-        serviceManager.contents.get(context.path, { content: false }).then(
-          // The server tells an open notebook itself, which then keeps its undo history.
-          ({ type }) => (type === "notebook" ? undefined : context.revert()),
-          (error) => error.response?.status === 404 && widget.close?.(),
-        );
-      }
-      void browser?.model.refresh();
-    },
-    watchDrops: (...parts) => watchDrops(serviceManager.contents, ...parts),
+    refreshFileBrowser: () => void browser?.model.refresh(),
+    watchDrops: async (...parts) =>
+      (await import("./labDrops")).watchDrops(serviceManager.contents, ...parts),
     notify(message, chatId, needsUser) {
       const open = { label: "Open", callback: () => void commands.execute(OPEN, { chatId }) };
       const options = { autoClose: TOAST_MS, actions: [open] };

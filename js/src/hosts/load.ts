@@ -1,25 +1,25 @@
 import { assetUrls, loadStyle } from "../client/assets";
 import type { Host, Mount, MountedPanel, MountOptions } from "../client/host";
 
-/** Where the Lab plugin leaves a host for the widgets, which are bundled apart from it. */
+/** The Lab plugin publishes its host here, because widgets are bundled separately from it. */
 export const shared = globalThis as { paddockHostFor?: (element: HTMLElement) => Host };
 
-const SILENCE_MS = 2500;
+const NOTICE_DELAY_MS = 2500;
 const UNREACHABLE =
   "Paddock cannot reach its server extension. Use JupyterLab or Notebook 7, with " +
   "paddock-jupyter installed where Jupyter runs. After installing it, restart Jupyter.";
 
-/** Fetches the panel from the server. If that fails, says so in its place and gives null. */
+/** Loads the panel from the server and mounts it. On failure, shows a notice and returns null. */
 export async function loadPanel(
   element: HTMLElement,
   options: MountOptions,
 ): Promise<MountedPanel | null> {
   const notice = Object.assign(document.createElement("div"), { textContent: UNREACHABLE });
   notice.style.cssText = "padding: 10px; color: var(--jp-ui-font-color1)";
-  // A server that is only slow still gets its panel.
-  const silence = setTimeout(() => element.append(notice), SILENCE_MS);
+  // Loading continues after the notice appears, in case the server is only slow.
+  const noticeTimer = setTimeout(() => element.append(notice), NOTICE_DELAY_MS);
   try {
-    const urlOf = await assetUrls().finally(() => clearTimeout(silence));
+    const urlOf = await assetUrls().finally(() => clearTimeout(noticeTimer));
     const [{ mount }]: [{ mount: Mount }, unknown] = await Promise.all([
       import(/* webpackIgnore: true */ urlOf("script")),
       loadStyle(urlOf("style")),

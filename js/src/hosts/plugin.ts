@@ -5,18 +5,30 @@ import {
   type JupyterFrontEndPlugin,
 } from "@jupyterlab/application";
 import { ICommandPalette, WidgetTracker } from "@jupyterlab/apputils";
+import { IDocumentWidgetOpener } from "@jupyterlab/docmanager";
 import { IDefaultFileBrowser } from "@jupyterlab/filebrowser";
 import { INotebookTracker } from "@jupyterlab/notebook";
+import { IRenderMimeRegistry } from "@jupyterlab/rendermime";
+import { ISettingRegistry } from "@jupyterlab/settingregistry";
 import type { Host } from "../client/host";
 import { isId } from "../client/ids";
 import { LINK_PARAMETER, pageConfig } from "../client/page";
-import { AWAITS_NEWS, inBrowser } from "../client/saved";
+import { browserStorage, HAS_RUNNING_CHAT_KEY } from "../client/storage";
+import { assistPlugin } from "./assist/commands";
+import { addChangesTab } from "./changesCommand";
+import { addFollow } from "./follow/commands";
 import { labHost, OPEN, OPEN_TAB } from "./labHost";
 import { shared } from "./load";
+import { closeDeleted, linkEditors } from "./notebooks/editors";
 import { notebookHost } from "./notebooks/focus";
+import { NotebookLink } from "./notebooks/NotebookLink";
 import { addToNotebooks } from "./notebooks/notebooks";
+import { addCellStates } from "./notebooks/states/commands";
+import { addVariants } from "./notebooks/variants/commands";
 import { PanelWidget } from "./PanelWidget";
+import { keepWidth } from "./sidebarWidth";
 
+const PLUGIN_ID = "paddock-jupyter:panel";
 const NEW_CHAT = "paddock:new-chat";
 const CHAT_ARGUMENT = { args: { type: "object", properties: { chatId: { type: "string" } } } };
 
@@ -30,19 +42,37 @@ function activate(
   palette: ICommandPalette | null,
   browser: IDefaultFileBrowser | null,
   notebooks: INotebookTracker | null,
+  opener: IDocumentWidgetOpener | null,
+  settings: ISettingRegistry | null,
+  rendermime: IRenderMimeRegistry | null,
 ): void {
-  const host = (element?: HTMLElement) => ({
-    ...labHost(app, browser, element),
-    ...(notebooks && notebookHost(notebooks, element)),
-  });
+  let showCellStates: (() => void) | undefined;
+  let follow: Host["follow"];
+  // Each panel asks for its host when it is first opened.
+  const host = (element?: HTMLElement) => {
+    showCellStates?.();
+    return {
+      ...labHost(app, browser, element),
+      ...(notebooks && notebookHost(notebooks, element)),
+      follow,
+    };
+  };
   shared.paddockHostFor = host;
 
   const sidebar = addSidebar(app, restorer, host);
-  // The server extension always writes this setting into the page.
-  if (notebooks && "paddockOpenOnLoad" in pageConfig()) {
-    addToNotebooks(app, notebooks, palette, () =>
-      show(app, sidebar, null).then(() => sidebar.load()),
-    );
+  addChangesTab(app, restorer, host);
+  // This setting is in the page only if the server extension is running.
+  if ("paddockOpenOnLoad" in pageConfig()) {
+    const link = new NotebookLink(app.serviceManager.contents, (path) => closeDeleted(app, path));
+    const showSidebar = () => show(app, sidebar, null).then(() => sidebar.load());
+    if (notebooks) {
+      addToNotebooks(app, link, notebooks, palette, showSidebar);
+      const loadSettings = () => settings?.load(PLUGIN_ID);
+      showCellStates = addCellStates(app, link, notebooks, palette, loadSettings);
+      follow = addFollow(app, notebooks, palette, loadSettings);
+      if (rendermime) addVariants(app, notebooks, rendermime, restorer, palette, showSidebar);
+    }
+    if (opener) linkEditors(app, opener, link);
   }
   for (const command of [OPEN, NEW_CHAT]) palette?.addItem({ command, category: "Paddock" });
   // Notebook 7 has no tabs.
@@ -58,6 +88,7 @@ function addSidebar(app: JupyterFrontEnd, restorer: ILayoutRestorer | null, host
   const sidebar = new PanelWidget("sidebar", host);
   app.shell.add(sidebar, "right", { rank: 50 });
   restorer?.add(sidebar, sidebar.id);
+  keepWidth(sidebar, app.restored);
   app.commands.addCommand(OPEN, {
     label: "Open Paddock",
     describedBy: CHAT_ARGUMENT,
@@ -68,7 +99,7 @@ function addSidebar(app: JupyterFrontEnd, restorer: ILayoutRestorer | null, host
     describedBy: { args: { type: "object", properties: {} } },
     execute: () => show(app, sidebar, null).then(() => sidebar.startChat()),
   });
-  if (inBrowser.get(AWAITS_NEWS)) void app.restored.then(() => sidebar.load());
+  if (browserStorage.get(HAS_RUNNING_CHAT_KEY)) void app.restored.then(() => sidebar.load());
   return sidebar;
 }
 
@@ -98,7 +129,7 @@ async function show(app: JupyterFrontEnd, widget: PanelWidget, chatId: unknown):
 }
 
 async function followLink(app: JupyterFrontEnd, chatId: string): Promise<void> {
-  // Left in the address, it would bring this chat back at each reload.
+  // Remove the parameter, or every reload would open this chat again.
   const address = new URL(location.href);
   address.searchParams.delete(LINK_PARAMETER);
   history.replaceState(history.state, "", address);
@@ -106,11 +137,20 @@ async function followLink(app: JupyterFrontEnd, chatId: string): Promise<void> {
 }
 
 const plugin: JupyterFrontEndPlugin<void> = {
-  id: "paddock-jupyter:panel",
+  id: PLUGIN_ID,
   description: "Shows Paddock's chat panel in the sidebar and in a tab, and links it to notebooks.",
   autoStart: true,
-  optional: [ILabShell, ILayoutRestorer, ICommandPalette, IDefaultFileBrowser, INotebookTracker],
+  optional: [
+    ILabShell,
+    ILayoutRestorer,
+    ICommandPalette,
+    IDefaultFileBrowser,
+    INotebookTracker,
+    IDocumentWidgetOpener,
+    ISettingRegistry,
+    IRenderMimeRegistry,
+  ],
   activate,
 };
 
-export default plugin;
+export default [plugin, assistPlugin];

@@ -4,23 +4,42 @@ import type { IOutput } from "@jupyterlab/nbformat";
 import type { Contents } from "@jupyterlab/services";
 import { Signal } from "@lumino/signaling";
 import type * as wire from "../../protocol/generated";
-import { asOneStep, contentOf, isCode, isTrusted, setOutputs, setSource } from "./cells";
+import {
+  asOneUndoStep,
+  contentOf,
+  isCode,
+  isTrusted,
+  setOutputs,
+  setSource,
+  setTrust,
+} from "./cells";
 import { FileSync, type NotebookContext } from "./FileSync";
 
 export type Answer = Omit<wire.TabAnswer, "type" | "id">;
 
-// One count for all notebooks, so that one that is closed and opened again has a new version.
+// All notebooks share this counter, so that a reopened notebook never repeats a version.
 let lastVersion = 0;
 
-/** A notebook that is open in this tab, as the server's tools work on it. */
+const SAVE_DELAY_MS = 1500;
+
+/**
+ * A notebook that is open in this tab. The server's tools read and change it through this class.
+ */
 export class OpenNotebook {
   marks: wire.Mark[] = [];
   readonly marksChanged = new Signal<this, void>(this);
+  /** Fires soon after the user edits the notebook while one of the agent's cells runs. */
+  readonly needsSave = new Signal<this, void>(this);
+  /** Fires when files in the notebook's folder may have changed, as after an agent's turn. */
+  readonly folderChanged = new Signal<this, void>(this);
+  private saveTimer = 0;
+  private isAgentChanging = false;
   private version = ++lastVersion;
   private written: string | null = null;
   private warning: { id: string; about: string } | null = null;
-  private line: Promise<unknown> = Promise.resolve();
-  private readonly agentsRuns = new Set<ICellModel>();
+  private joining: Promise<void> | null = null;
+  private queue: Promise<unknown> = Promise.resolve();
+  private readonly agentRuns = new Set<ICellModel>();
   private readonly file: FileSync;
 
   constructor(
@@ -31,35 +50,52 @@ export class OpenNotebook {
     context.model.cells.changed.connect(() => {
       this.version = ++lastVersion;
     });
-    context.fileChanged.connect(() => this.withdrawWarning());
-    context.disposed.connect(() => this.withdrawWarning());
+    context.model.contentChanged.connect(() => this.scheduleSave());
+    context.fileChanged.connect(() => this.dismissWarning());
+    context.disposed.connect(() => this.dismissWarning());
   }
 
   answer(request: wire.ReadNotebook | wire.ChangeNotebook | wire.SaveNotebook): Promise<Answer> {
-    return this.inOrder(async () => {
-      if (request.type !== "change") await this.takeInFile();
+    return this.runInOrder(async () => {
+      const needsFile = request.type === "read" ? !request.as_shown : request.type === "save";
+      if (needsFile) await this.mergeFileIfChanged();
       if (this.context.isDisposed) return { stale: true };
       if (request.type === "read") {
-        return { version: this.version, notebook: contentOf(this.context.model, request.whole) };
+        const { model } = this.context;
+        const notebook = contentOf(model, request.whole);
+        return { version: this.version, notebook, is_trusted: isTrusted(model) };
       }
       if (request.type === "change") {
-        return { stale: request.version !== this.version || !this.change(request.change) };
+        if (request.change.type === "kernel") {
+          const { followKernel } = await import("./kernel");
+          await followKernel(this.context, request.change);
+          return {};
+        }
+        if (request.version !== this.version) return { stale: true };
+        this.isAgentChanging = true;
+        try {
+          return { stale: !this.change(request.change) };
+        } finally {
+          this.isAgentChanging = false;
+        }
       }
       const { model } = this.context;
-      // Collaboration saves by itself, but a second later, when the tab may have closed.
+      // Collaboration autosaves, but only after a second, and the tab may be closed by then.
       if (model.dirty || model.collaborative) await this.context.save();
       return {};
     });
   }
 
-  /** What Paddock's own tools saved, as through another tab, is taken in without a word. */
-  noteWork({ written, marks }: wire.AgentsWork): void {
+  /**
+   * Updates the marks, and silently merges what Paddock's tools saved, such as through another tab.
+   */
+  applyAgentWork({ written, marks }: wire.AgentsWork): void {
     const isNew = written !== this.written;
     this.written = written;
     this.setMarks(marks);
     if (!isNew || written === this.context.contentsModel?.last_modified) return;
-    void this.inOrder(async () => {
-      if ((await this.file.changedFile())?.last_modified === written) await this.merge(false);
+    void this.runInOrder(async () => {
+      if ((await this.file.changedFile())?.last_modified === written) await this.mergeAgentWork();
     });
   }
 
@@ -68,62 +104,82 @@ export class OpenNotebook {
     this.marksChanged.emit();
   }
 
-  /** A file that something else changed is loaded again, unless that would lose anything. */
-  look(): void {
-    void this.inOrder(async () => {
+  /** Reloads the notebook if its file changed. If reloading would lose work, it warns instead. */
+  checkFile(): void {
+    this.folderChanged.emit();
+    void this.runInOrder(async () => {
       const file = await this.file.changedFile();
       if (!file || this.context.isDisposed) return;
-      if (file.last_modified === this.written) return this.merge(false);
+      if (file.last_modified === this.written) return this.mergeAgentWork();
       const { model, sessionContext } = this.context;
       const isRunning = sessionContext.session?.kernel?.status === "busy";
       if (!model.dirty && !isRunning && (await this.file.isReadable()))
         return this.context.revert();
-      this.warn(file, model.dirty ? "has unsaved edits" : isRunning ? "is running" : "");
+      if (model.dirty) this.warn(file, "has unsaved edits");
+      else if (isRunning) this.warn(file, "is running");
+      else this.warn(file, "");
     });
   }
 
-  /** Without the server, the end of a run would never be heard of. */
-  forgetRuns(): void {
-    for (const cell of this.agentsRuns) {
+  /** Marks the agent's running cells as idle, for when their results will not come to this tab. */
+  clearAgentRuns(): void {
+    for (const cell of this.agentRuns) {
       if (isCode(cell) && !cell.isDisposed) cell.executionState = "idle";
     }
-    this.agentsRuns.clear();
+    this.agentRuns.clear();
   }
 
   private get name(): string {
     return this.context.path.split("/").at(-1) ?? "";
   }
 
-  private inOrder<Result>(work: () => Promise<Result>): Promise<Result> {
-    const result = this.line.then(work);
-    this.line = result.catch((error) => console.warn("Paddock:", error));
+  /** If the page closes during a run, the run goes on in the file, so the edits must be in it. */
+  private scheduleSave(): void {
+    if (this.isAgentChanging || this.agentRuns.size === 0) return;
+    this.saveTimer ||= window.setTimeout(() => {
+      this.saveTimer = 0;
+      if (!this.context.isDisposed) this.needsSave.emit();
+    }, SAVE_DELAY_MS);
+  }
+
+  private runInOrder<Result>(work: () => Promise<Result>): Promise<Result> {
+    const result = this.queue.then(work);
+    this.queue = result.catch((error) => console.warn("Paddock:", error));
     return result;
   }
 
-  private async takeInFile(): Promise<void> {
+  private async mergeFileIfChanged(): Promise<void> {
     const file = await this.file.changedFile();
-    if (file) await this.merge(file.last_modified !== this.written);
+    if (!file) return;
+    await (file.last_modified === this.written ? this.mergeAgentWork() : this.merge(true));
   }
 
-  private async merge(isNews: boolean): Promise<void> {
-    const doubled = await this.file.merge(
-      (cell) => isCode(cell) && cell.executionState === "running" && !this.agentsRuns.has(cell),
+  /** The agent saved the file without this tab, so any run that began here goes on elsewhere. */
+  private mergeAgentWork(): Promise<void> {
+    this.clearAgentRuns();
+    return this.merge(false);
+  }
+
+  private async merge(shouldNotify: boolean): Promise<void> {
+    const duplicated = await this.file.merge(
+      (cell) => isCode(cell) && cell.executionState === "running" && !this.agentRuns.has(cell),
     );
-    if (doubled > 0) {
+    if (duplicated > 0) {
       const message = `${this.name}: a cell that changed both here and on disk is now there twice.`;
       Notification.warning(message, { autoClose: false });
-    } else if (isNews) {
+    } else if (shouldNotify) {
       Notification.info(`${this.name} now has the changes from disk, beside your own.`, {
         autoClose: 5000,
       });
     }
   }
 
+  /** `reason` says why the file was not reloaded. It is empty if the file cannot be read. */
   private warn(file: Contents.IModel, reason: string): void {
     if (this.warning?.about === file.last_modified) return;
-    this.withdrawWarning();
+    this.dismissWarning();
     const callback = () =>
-      void this.inOrder(() => this.takeInFile()).catch((error) =>
+      void this.runInOrder(() => this.mergeFileIfChanged()).catch((error) =>
         Notification.error(`${this.name} cannot be merged: ${error.message}`, { autoClose: false }),
       );
     const message = reason
@@ -134,13 +190,13 @@ export class OpenNotebook {
     this.warning = { id, about: file.last_modified };
   }
 
-  private withdrawWarning(): void {
+  private dismissWarning(): void {
     if (this.warning) Notification.dismiss(this.warning.id);
     this.warning = null;
   }
 
-  /** False if the cell is not as the server read it. */
-  private change(change: wire.ChangeNotebook["change"]): boolean {
+  /** Applies a change. Returns false if the cell's source differs from what the server read. */
+  private change(change: Exclude<wire.ChangeNotebook["change"], wire.SetKernel>): boolean {
     const { model } = this.context;
     const { sharedModel } = model;
     const { index } = change;
@@ -150,7 +206,7 @@ export class OpenNotebook {
       case "insert": {
         const { cell_id: id, cell_type, source } = change;
         const metadata = cell_type === "code" ? { trusted: isTrusted(model) } : {};
-        asOneStep(sharedModel, () =>
+        asOneUndoStep(sharedModel, () =>
           sharedModel.insertCell(index, { id, cell_type, source, metadata }),
         );
         break;
@@ -159,10 +215,10 @@ export class OpenNotebook {
         setSource(model.cells.get(index), change.source);
         break;
       case "move":
-        asOneStep(sharedModel, () => sharedModel.moveCell(index, change.to));
+        asOneUndoStep(sharedModel, () => sharedModel.moveCell(index, change.to));
         break;
       case "delete":
-        asOneStep(sharedModel, () => sharedModel.deleteCell(index));
+        asOneUndoStep(sharedModel, () => sharedModel.deleteCell(index));
         break;
       case "outputs":
         this.showRun(model.cells.get(index), change);
@@ -171,15 +227,27 @@ export class OpenNotebook {
     return true;
   }
 
+  private joinKernel(): void {
+    this.joining ??= import("./kernel")
+      .then(({ joinKernel }) => joinKernel(this.context))
+      .catch((error) => console.warn("Paddock:", error))
+      .finally(() => {
+        this.joining = null;
+      });
+  }
+
   private showRun(cell: ICellModel, { outputs, execution_count, running }: wire.SetOutputs): void {
     if (!isCode(cell)) return;
+    if (this.context.sessionContext.hasNoKernel) this.joinKernel();
+    // Lab trusts a cell that it runs, and draws widgets and charts only in trusted cells.
+    setTrust(cell, true);
     setOutputs(cell, outputs as IOutput[]);
     cell.executionCount = execution_count;
-    // Lab takes the source at this step as the one that ran.
-    if (!this.agentsRuns.has(cell)) cell.executionState = "running";
-    this.agentsRuns.add(cell);
+    // Set this only once per run, because Lab records the current source as the code that ran.
+    if (!this.agentRuns.has(cell)) cell.executionState = "running";
+    this.agentRuns.add(cell);
     if (running) return;
-    this.agentsRuns.delete(cell);
+    this.agentRuns.delete(cell);
     cell.executionState = "idle";
   }
 }

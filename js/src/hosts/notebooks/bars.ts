@@ -1,64 +1,53 @@
 // The strips that Paddock adds to a cell.
-import type { Mark } from "../../protocol/generated";
+import { Notification } from "@jupyterlab/apputils";
+import type { Cell } from "@jupyterlab/cells";
+import { type PanelLayout, Widget } from "@lumino/widgets";
 
-export interface MarkActions {
-  keep(): void;
-  keepAll?(): void;
-  undo?(): void;
-  showTurn(): void;
+/** Keeps at most one bar on each cell, below the part that `slot` names. */
+export class CellBars {
+  private readonly shown = new WeakMap<Cell, { key: string; bar: Widget }>();
+
+  constructor(private readonly slot: "jp-Cell-inputWrapper" | "jp-Cell-outputWrapper") {}
+
+  /** Rebuilds the bar only if `key` has changed. Without a key, the cell has no bar. */
+  place(cell: Cell, key: string | undefined, build: () => HTMLElement | undefined): void {
+    const shown = this.shown.get(cell);
+    if (shown?.key === key) return;
+    shown?.bar.dispose();
+    this.shown.delete(cell);
+    if (key === undefined) return;
+    const bar = new Widget({ node: build() });
+    this.shown.set(cell, { key, bar });
+    // Lab builds a cell's parts only when it comes near the viewport.
+    void cell.ready.then(() => {
+      if (bar.isDisposed || cell.isDisposed) return;
+      const layout = cell.layout as PanelLayout;
+      layout.insertWidget(layout.widgets.findIndex((part) => part.hasClass(this.slot)) + 1, bar);
+    });
+  }
 }
 
-/** Without `undo`, the user has since changed the cell, and undoing would lose that. */
-export function markBar(mark: Mark, actions: MarkActions): HTMLElement {
-  const diff = element("pre", "paddock-diff");
-  Object.assign(diff, { hidden: true, tabIndex: 0 });
-  const toggle = button("Diff", () => {
-    diff.hidden = !diff.hidden;
-    toggle.ariaExpanded = String(!diff.hidden);
-    diff.replaceChildren(...mark.diff.map(diffLine));
-  });
-  toggle.ariaExpanded = "false";
-  const deed = `${mark.before === null ? "Added" : "Changed"} by Paddock`;
-  const { keep, keepAll, undo, showTurn } = actions;
-  return bar(
-    deed,
-    element("span", "paddock-deed", undo ? deed : `${deed}, then edited`),
-    toggle,
-    button("Show turn", showTurn),
-    undo && button("Undo", undo),
-    button("Keep", keep),
-    keepAll && button("Keep all", keepAll),
-    diff,
-  );
+export function warnNotUndone(reason: string): void {
+  Notification.warning(`The change was not undone. ${reason}`, { autoClose: 5000 });
 }
 
-export function fixBar(fix: () => void): HTMLElement {
-  return bar("Failed cell", button("Fix with Paddock", fix));
-}
-
-function bar(label: string, ...parts: Array<HTMLElement | undefined>): HTMLElement {
-  const node = element("div", "paddock-cell-bar");
+export function bar(label: string, className: string, ...parts: HTMLElement[]): HTMLElement {
+  const node = element("div", className);
   Object.assign(node, { role: "group", ariaLabel: label });
   node.dataset.lmSuppressShortcuts = "true";
-  node.append(...parts.filter((part) => part !== undefined));
+  node.append(...parts);
   return node;
 }
 
-function diffLine(line: string): HTMLElement {
-  const node = element("div", "", line.startsWith("@") ? line.slice(2) : line);
-  node.dataset.mark = line[0];
-  return node;
-}
-
-function button(label: string, action: () => void): HTMLElement {
+export function button(label: string, action: () => void): HTMLElement {
   const node = element("button", "", label);
-  // A double click's second half must not land on what the first brought up in the same place.
+  // Ignore the second click of a double click: it may land on a button that has just appeared.
   node.addEventListener("click", (event) => {
     if (event.detail < 2 || node.ariaExpanded) action();
   });
   return node;
 }
 
-function element(tag: string, className: string, textContent = ""): HTMLElement {
+export function element(tag: string, className: string, textContent = ""): HTMLElement {
   return Object.assign(document.createElement(tag), { className, textContent });
 }

@@ -19,24 +19,33 @@ export function isTrusted(model: INotebookModel): boolean {
   return [...model.cells].every((cell) => !isCode(cell) || cell.trusted);
 }
 
-export function distrust(cell: ICodeCellModel): void {
-  cell.trusted = false;
-  cell.setMetadata("trusted", false);
+/**
+ * Call this before `setOutputs`. A change of trust clears the outputs, because those from a file
+ * must not run their scripts, and because Lab would stop drawing text that is added to them.
+ */
+export function setTrust(cell: ICodeCellModel, trusted: boolean): void {
+  if (cell.trusted !== trusted) cell.outputs.clear();
+  cell.trusted = trusted;
+  if (!trusted) cell.setMetadata("trusted", false);
 }
 
-/** Unless `whole`, the outputs have only their kinds. */
+/**
+ * Serialises the notebook. Unless `whole` is set, outputs carry only their types, not their data.
+ */
 export function contentOf(model: INotebookModel, whole: boolean): Record<string, unknown> {
   const cells = [...model.cells].map((cell) => ({
     id: savedId(model, cell),
     cell_type: cell.type,
     source: cell.sharedModel.getSource(),
     metadata: cell.metadata,
+    attachments: whole && !isCode(cell) ? cell.toJSON().attachments : undefined,
     ...(isCode(cell) && {
       execution_count: cell.executionCount,
       outputs: whole ? cell.outputs.toJSON() : kindsOf(cell),
     }),
   }));
-  return { cells, metadata: { kernelspec: model.getMetadata("kernelspec") } };
+  const { kernelspec, language_info } = model.metadata;
+  return { cells, metadata: { kernelspec, language_info } };
 }
 
 function kindsOf({ outputs }: ICodeCellModel): unknown[] {
@@ -48,7 +57,7 @@ function kindsOf({ outputs }: ICodeCellModel): unknown[] {
   });
 }
 
-/** What it failed with, if its last run did. */
+/** Returns the error from the cell's last run, or null if it succeeded or was interrupted. */
 export function failureOf(cell: ICellModel): string | null {
   if (!isCode(cell)) return null;
   for (let index = cell.outputs.length - 1; index >= 0; index--) {
@@ -59,30 +68,35 @@ export function failureOf(cell: ICellModel): string | null {
   return null;
 }
 
-/** Makes it a step of its own for Undo, apart from what the user did a moment before or after. */
-export function asOneStep(part: object, change: () => void): void {
+/** Makes `change` its own undo step, separate from the user's edits just before or after it. */
+export function asOneUndoStep(part: object, change: () => void): void {
   const { undoManager } = part as { undoManager?: { stopCapturing(): void } | null };
   undoManager?.stopCapturing();
   change();
   undoManager?.stopCapturing();
 }
 
+export type Editable = Pick<ICellModel, "sharedModel">;
+
 /** Replaces only the lines that differ, so that a cursor elsewhere in the cell stays. */
-export function setSource({ sharedModel }: ICellModel, source: string): void {
+export function setSource({ sharedModel }: Editable, source: string): void {
   const linesOf = (text: string) => text.split(/(?<=\n)/);
-  const [old, lines] = [linesOf(sharedModel.getSource()), linesOf(source)];
+  const old = linesOf(sharedModel.getSource());
+  const lines = linesOf(source);
   while (old.length > 0 && old.at(-1) === lines.at(-1)) {
     old.pop();
     lines.pop();
   }
   const first = old.findIndex((line, index) => line !== lines[index]);
   const kept = old.slice(0, first < 0 ? old.length : first).join("").length;
-  asOneStep(sharedModel, () =>
+  asOneUndoStep(sharedModel, () =>
     sharedModel.updateSource(kept, old.join("").length, lines.join("").slice(kept)),
   );
 }
 
-/** Outputs that only grew are added to, so that plots and widgets above are not drawn again. */
+/**
+ * If the outputs only grew, appends the new part, so that earlier plots and widgets do not redraw.
+ */
 export function setOutputs({ outputs }: ICodeCellModel, wanted: IOutput[]): void {
   const shown = outputs.toJSON();
   const last = shown.length - 1;

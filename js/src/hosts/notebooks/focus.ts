@@ -1,13 +1,13 @@
-// The notebook that the user is looking at, for the panel.
+// Tells the panel which notebook, cell and selection the user is looking at.
 import type { INotebookTracker, NotebookPanel } from "@jupyterlab/notebook";
 import type { Host } from "../../client/host";
 import type { Focus } from "../../protocol/generated";
-import { asOneStep, savedId } from "./cells";
+import { asOneUndoStep, savedId } from "./cells";
 
 const SELECTION_CHARACTERS = 20_000;
-const SETTLE_MS = 60;
+const DEBOUNCE_MS = 60;
 
-/** `element` is an inline panel's, which looks at its own notebook. */
+/** For an inline panel, pass its `element`: it then follows the notebook that contains it. */
 export function notebookHost(tracker: INotebookTracker, element?: HTMLElement): Partial<Host> {
   const inView = () => {
     const panel = element
@@ -22,20 +22,20 @@ export function notebookHost(tracker: INotebookTracker, element?: HTMLElement): 
     },
     watchFocus(changed, signal) {
       let timer = 0;
-      const soon = () => {
+      const scheduleChanged = () => {
         clearTimeout(timer);
-        timer = window.setTimeout(changed, SETTLE_MS);
+        timer = window.setTimeout(changed, DEBOUNCE_MS);
       };
       const signals = [tracker.currentChanged, tracker.activeCellChanged, tracker.selectionChanged];
-      for (const source of signals) source.connect(soon);
+      for (const source of signals) source.connect(scheduleChanged);
       // Lab has no signal for a selection in an editor, or for a tab that covers another.
       for (const type of ["selectionchange", "focusin"]) {
-        document.addEventListener(type, soon, { signal });
+        document.addEventListener(type, scheduleChanged, { signal });
       }
-      soon();
+      scheduleChanged();
       signal.addEventListener("abort", () => {
         clearTimeout(timer);
-        for (const source of signals) source.disconnect(soon);
+        for (const source of signals) source.disconnect(scheduleChanged);
       });
     },
     insertCell(source, language) {
@@ -46,7 +46,7 @@ export function notebookHost(tracker: INotebookTracker, element?: HTMLElement): 
       const cell = ["markdown", "md"].includes(language)
         ? { cell_type: "markdown", source }
         : { cell_type: "code", source, metadata: { trusted: true } };
-      asOneStep(cells, () => cells.insertCell(index, cell));
+      asOneUndoStep(cells, () => cells.insertCell(index, cell));
       notebook.deselectAll();
       notebook.activeCellIndex = index;
       void notebook.scrollToItem(index);

@@ -2,7 +2,7 @@
 
 export type Metadata = Record<string, unknown>;
 
-/** `id` is missing in the file of an old notebook. */
+/** `id` is missing for cells from a file in an old notebook format. */
 export interface CellState {
   id?: string;
   type: string;
@@ -11,7 +11,9 @@ export interface CellState {
   metadata: Metadata;
 }
 
-/** One cell of the result. Where it has both versions, the rest says what to take from theirs. */
+/**
+ * One cell of the result. If it has both versions, the other fields say what to take from theirs.
+ */
 export interface Merged<Cell> {
   mine?: Cell;
   theirs?: Cell;
@@ -20,23 +22,27 @@ export interface Merged<Cell> {
   metadata?: Metadata;
 }
 
-/** `base` is the notebook when the two were last the same. A cell that both changed stays twice. */
+/**
+ * A three-way merge from the common `base`. If both sides changed a cell, both versions are kept.
+ */
 export function merge<Cell extends CellState>(
   base: CellState[],
   mine: Cell[],
   theirs: Cell[],
 ): Merged<Cell>[] {
-  const [myBases, theirBases] = [pair(mine, base), pair(theirs, base)];
-  const [mineOfBase, theirsOfBase] = [inverse(myBases), inverse(theirBases)];
-  const twins = pair(
+  const myBases = pair(mine, base);
+  const theirBases = pair(theirs, base);
+  const mineOfBase = inverse(myBases);
+  const theirsOfBase = inverse(theirBases);
+  const addedOnBothSides = pair(
     mine.filter((cell) => !myBases.has(cell)),
     theirs.filter((cell) => !theirBases.has(cell)),
-    { byPlace: false },
+    { byPosition: false },
   );
   const places = new Map<Cell, Merged<Cell>[]>();
   for (const own of mine) {
     const old = myBases.get(own);
-    const other = old ? theirsOfBase.get(old) : twins.get(own);
+    const other = old ? theirsOfBase.get(old) : addedOnBothSides.get(own);
     if (other) {
       const joined = join(old, own, other);
       places.set(own, joined).set(other, joined);
@@ -48,16 +54,16 @@ export function merge<Cell extends CellState>(
       places.set(other, [{ theirs: other }]);
   }
 
-  const placesOf = (cells: Cell[]) => cells.map((cell) => places.get(cell)).filter((is) => !!is);
-  const inBaseOrder = base.map((old) => mineOfBase.get(old)).filter((is) => !!is);
-  const wasReordered = [...mine.filter((cell) => myBases.has(cell)).entries()].some(
-    ([index, cell]) => cell !== inBaseOrder[index],
-  );
+  const placesOf = (cells: Cell[]) =>
+    cells.map((cell) => places.get(cell)).filter((place) => place !== undefined);
+  const inBaseOrder = base.map((old) => mineOfBase.get(old)).filter((cell) => cell !== undefined);
+  const inMyOrder = mine.filter((cell) => myBases.has(cell));
+  const wasReordered = inMyOrder.some((cell, index) => cell !== inBaseOrder[index]);
   const [leading, following] = wasReordered ? [mine, theirs] : [theirs, mine];
-  return weave(placesOf(leading), placesOf(following)).flat();
+  return interleave(placesOf(leading), placesOf(following)).flat();
 }
 
-/** Each key as they have it, if only they changed it. */
+/** Takes my value for each key that I changed, and their value for every other key. */
 export function mergeMetadata(base: Metadata, mine: Metadata, theirs: Metadata): Metadata {
   const merged = Object.keys({ ...mine, ...theirs }).map((key) => {
     const isMine = JSON.stringify(mine[key]) !== JSON.stringify(base[key]);
@@ -84,11 +90,11 @@ function isEdited(cell: CellState, from: CellState): boolean {
   return cell.source !== from.source || cell.type !== from.type;
 }
 
-/** Finds each cell among the others: by its id, by its source or, lacking an id, by its place. */
+/** Matches cells with `others` by id, then by source, and then by position if they have no id. */
 function pair<Cell extends CellState, Other extends CellState>(
   cells: Cell[],
   others: Other[],
-  { byPlace = true } = {},
+  { byPosition = true } = {},
 ): Map<Cell, Other> {
   const pairs = new Map<Cell, Other>();
   const free = new Set(others);
@@ -103,7 +109,7 @@ function pair<Cell extends CellState, Other extends CellState>(
   }
   const successors = new Map(others.map((other, index) => [others[index - 1], other]));
   for (const [index, cell] of cells.entries()) {
-    if (!byPlace || cell.id !== undefined || pairs.has(cell)) continue;
+    if (!byPosition || cell.id !== undefined || pairs.has(cell)) continue;
     const previous = cells[index - 1];
     if (!previous || pairs.has(previous))
       match(cell, successors.get(previous && pairs.get(previous)));
@@ -115,8 +121,11 @@ function inverse<Key, Value>(map: Map<Key, Value>): Map<Value, Key> {
   return new Map([...map].map(([key, value]) => [value, key]));
 }
 
-/** `leading` in its order, with each item that only `following` has after the one it follows. */
-function weave<Item>(leading: Item[], following: Item[]): Item[] {
+/**
+ * Keeps the order of `leading`, and inserts each item that only `following` has after its
+ * predecessor there.
+ */
+function interleave<Item>(leading: Item[], following: Item[]): Item[] {
   const after = new Map<Item | null, Item[]>([null, ...leading].map((item) => [item, []]));
   let anchor: Item | null = null;
   for (const item of following) {

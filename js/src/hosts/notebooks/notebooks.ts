@@ -5,31 +5,30 @@ import type { Cell } from "@jupyterlab/cells";
 import type { INotebookTracker, NotebookPanel } from "@jupyterlab/notebook";
 import type { MountedPanel } from "../../client/host";
 import { chatIcon, checkIcon } from "../icons";
-import { CellBars } from "./CellBars";
 import { failureOf } from "./cells";
-import { checkFromTop } from "./check";
-import { NotebookLink } from "./NotebookLink";
+import { isLocalNotebook } from "./local";
+import type { NotebookLink } from "./NotebookLink";
 import styles from "./notebooks.css";
+import { addOutputBars } from "./outputBars";
 
 const ASK = "paddock:ask-about-cell";
 const CHECK = "paddock:check-from-top";
+const REPORT = "paddock:share-as-report";
+const NEXT_CHANGE = "paddock:next-changed-cell";
+const PREVIOUS_CHANGE = "paddock:previous-changed-cell";
+const COMMANDS = [ASK, CHECK, REPORT, NEXT_CHANGE, PREVIOUS_CHANGE];
 const NO_ARGUMENTS = { args: { type: "object", properties: {} } };
 const FAILURE_CHARACTERS = 300;
 
-/** `showSidebar` gives the panel once it has loaded. */
+/** `showSidebar` opens the sidebar, and resolves to its panel once that has loaded. */
 export function addToNotebooks(
   app: JupyterFrontEnd,
+  link: NotebookLink,
   tracker: INotebookTracker,
   palette: ICommandPalette | null,
   showSidebar: () => Promise<MountedPanel | null>,
 ): void {
-  const { contents } = app.serviceManager;
-  const link = new NotebookLink(contents);
   document.head.append(Object.assign(document.createElement("style"), { textContent: styles }));
-
-  // A notebook on another drive, such as a bucket, is not a file that the server could work on.
-  const isOurs = (panel: NotebookPanel | null): panel is NotebookPanel =>
-    panel !== null && ["", "RTC"].includes(contents.driveName(panel.context.path));
 
   const ask = async (text?: string) => (await showSidebar())?.askAboutFocus(text);
   const fix = (panel: NotebookPanel, cell: Cell) => {
@@ -40,21 +39,27 @@ export function addToNotebooks(
     void ask(`Fix this cell. It fails with ${failure}`);
   };
 
-  const adopt = async (panel: NotebookPanel) => {
+  const attach = async (panel: NotebookPanel) => {
     await panel.context.ready;
-    if (panel.isDisposed || !isOurs(panel)) return;
-    const notebook = link.hold(panel.context);
-    new CellBars(panel, notebook, {
-      drop: (marks) => link.dropMarks(notebook, marks),
-      fix: (cell) => fix(panel, cell),
-      showTurn: async ({ chat_id, message_id, seq }) =>
-        (await showSidebar())?.openChat(chat_id, { messageId: message_id, seq }),
-    });
+    if (panel.isDisposed || !isLocalNotebook(app, panel)) return;
+    const notebook = link.register(panel.context);
+    addOutputBars(panel, (cell) => fix(panel, cell));
+    const loadMarks = async () => {
+      if (notebook.marks.length === 0) return;
+      notebook.marksChanged.disconnect(loadMarks, panel);
+      const { ChangeMarks } = await import("./marks/ChangeMarks");
+      if (!panel.isDisposed) new ChangeMarks(panel, notebook, link, showSidebar);
+    };
+    notebook.marksChanged.connect(loadMarks, panel);
+    void loadMarks();
   };
-  tracker.forEach(adopt);
-  tracker.widgetAdded.connect((_, panel) => adopt(panel));
+  tracker.forEach(attach);
+  tracker.widgetAdded.connect((_, panel) => attach(panel));
 
-  const common = { describedBy: NO_ARGUMENTS, isEnabled: () => isOurs(tracker.currentWidget) };
+  const common = {
+    describedBy: NO_ARGUMENTS,
+    isEnabled: () => isLocalNotebook(app, tracker.currentWidget),
+  };
   app.commands.addCommand(ASK, {
     ...common,
     label: "Ask Paddock About This Cell",
@@ -69,15 +74,37 @@ export function addToNotebooks(
     icon: ({ toolbar }) => (toolbar ? checkIcon : undefined),
     async execute() {
       const panel = tracker.currentWidget;
-      if (!isOurs(panel)) return;
+      if (!isLocalNotebook(app, panel)) return;
+      const { checkFromTop } = await import("./check");
       await checkFromTop(panel, link, (text) => {
         app.shell.activateById(panel.id);
         if (text) void ask(text);
       });
     },
   });
-  tracker.currentChanged.connect(() => {
-    for (const command of [ASK, CHECK]) app.commands.notifyCommandChanged(command);
+  app.commands.addCommand(REPORT, {
+    ...common,
+    label: "Share as a Report…",
+    caption: "Write the notebook as one HTML file, with its code folded away",
+    async execute() {
+      const panel = tracker.currentWidget;
+      if (isLocalNotebook(app, panel)) await (await import("./report")).shareAsReport(app, panel);
+    },
   });
-  for (const command of [ASK, CHECK]) palette?.addItem({ command, category: "Paddock" });
+  const addJump = (command: string, label: string, step: 1 | -1) =>
+    app.commands.addCommand(command, {
+      ...common,
+      label,
+      async execute() {
+        const panel = tracker.currentWidget;
+        if (!isLocalNotebook(app, panel)) return;
+        await (await import("./marks/goToChange")).goToChange(app, panel, link, step);
+      },
+    });
+  addJump(NEXT_CHANGE, "Go to Next Changed Cell", 1);
+  addJump(PREVIOUS_CHANGE, "Go to Previous Changed Cell", -1);
+  tracker.currentChanged.connect(() => {
+    for (const command of COMMANDS) app.commands.notifyCommandChanged(command);
+  });
+  for (const command of COMMANDS) palette?.addItem({ command, category: "Paddock" });
 }
