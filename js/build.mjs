@@ -1,4 +1,4 @@
-// Bundles the panel, the widget's loader and the Lab plugin. With --watch, again on each change.
+// Bundles the panel, the widget's loader and the Lab plugin. --watch rebuilds on each change.
 import { execSync } from "node:child_process";
 import { readdir, readFile, rm, writeFile } from "node:fs/promises";
 import { basename } from "node:path";
@@ -46,7 +46,7 @@ const writeLicences = {
   },
 };
 
-/** Lab loads a plugin only in the form that its own builder gives it. */
+/** Lab can load a plugin only after Lab's own builder has packaged it. */
 const packForLab = {
   name: "labextension",
   setup(build) {
@@ -76,14 +76,18 @@ const builds = [
   {
     entryPoints: ["src/hosts/plugin.ts"],
     outdir: "lib",
+    // What the plugin loads with import() stays out of a Lab in which Paddock is never opened.
+    splitting: true,
     packages: "external",
     loader: { ".css": "text" },
     plugins: [packForLab],
   },
 ];
 
-// A Lab that runs beside the watcher must not find the files gone.
-if (!watching) await rm(STATIC, { recursive: true, force: true });
+// In watch mode the old files are kept, because a running Lab may still load them.
+for (const folder of watching ? [] : [STATIC, "lib"]) {
+  await rm(folder, { recursive: true, force: true });
+}
 for (const options of builds) {
   const build = await context({ ...common, ...options });
   if (watching) await build.watch();

@@ -3,9 +3,9 @@ import { OriginChips } from "../content/OriginChips";
 import { EditAgentButton } from "../features/agents/EditAgentButton";
 import { ChatMenu } from "../features/history/ChatMenu";
 import { ReviewButton } from "../features/review/ReviewButton";
-import { isUnread } from "../state/attention";
 import { folderName } from "../state/folders";
 import { useChatField, useChatId, useFolder, usePanel, useServer, useView } from "../state/hooks";
+import { isUnread } from "../state/unread";
 import { startChat } from "../state/view";
 import { IconButton } from "../ui/Button";
 import css from "./paddockApp.module.css";
@@ -51,9 +51,10 @@ function DrawerButton() {
   const { view } = usePanel();
   const button = useRef<HTMLButtonElement>(null);
   const drawerOpen = useView((state) => state.drawerOpen);
-  const news = useNewsOfOthers();
+  const news = useOtherChatsStatus();
 
-  // The focus must not be lost with the drawer. In the composer, it would start an engine.
+  // When the drawer closes, move the focus to its button. Focusing the composer would start an
+  // engine.
   useEffect(() => {
     if (!drawerOpen) return;
     return () => {
@@ -75,7 +76,7 @@ function DrawerButton() {
   );
 }
 
-function useNewsOfOthers(): keyof typeof LABELS {
+function useOtherChatsStatus(): keyof typeof LABELS {
   const chatId = useChatId();
   const chats = useServer((state) => state.chats);
   const reads = useServer((state) => state.reads);

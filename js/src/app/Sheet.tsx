@@ -2,9 +2,9 @@ import { AgentEditor } from "../features/agents/AgentEditor";
 import { ProjectSheet } from "../features/keeper/ProjectSheet";
 import { RoutineEditor } from "../features/keeper/RoutineEditor";
 import { Changes, Review } from "../features/review/Sheets";
-import type { Sheet as Shown } from "../state/view";
+import type { Sheet as SheetState } from "../state/view";
 
-export function Sheet({ sheet }: { sheet: Shown }) {
+export function Sheet({ sheet }: { sheet: SheetState }) {
   switch (sheet.kind) {
     case "review":
       return <Review />;

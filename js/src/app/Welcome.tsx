@@ -8,7 +8,7 @@ import { Card, Detail } from "../ui/Card";
 import { Icon } from "../ui/Icon";
 import css from "./paddockApp.module.css";
 
-/** What stands in the transcript's place until the first message. */
+/** Shown in place of the transcript until the first message is sent. */
 export function Welcome() {
   const linked = useView((state) => state.source === "linked");
   const { view } = usePanel();

@@ -1,6 +1,6 @@
 /**
- * Keeps what is done in an inline panel from its notebook, where `a` adds a cell and `dd` deletes
- * one. Lab's attributes alone do not stop the notebook's own listeners.
+ * Stops an inline panel's key and mouse events from reaching its notebook, where `a` adds a cell
+ * and `dd` deletes one. Lab's data attributes alone do not stop the notebook's own listeners.
  */
 export function isolateFromNotebook(root: HTMLElement, signal: AbortSignal): void {
   root.dataset.lmSuppressShortcuts = "true";
@@ -15,7 +15,8 @@ function onKey(event: KeyboardEvent): void {
   event.stopPropagation();
   if ((event.ctrlKey || event.metaKey) && !event.altKey && event.key.toLowerCase() === "s") {
     event.preventDefault();
-    // From outside the notebook's node, so that the notebook does not take the focus.
+    // Pass Save on to Lab from outside the notebook's node, so the notebook does not take the
+    // focus.
     document.body.dispatchEvent(new KeyboardEvent(event.type, event));
   }
 }

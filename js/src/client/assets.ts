@@ -8,7 +8,7 @@ interface Manifest {
 
 const FOLDER = "static/paddock_jupyter/";
 
-/** The address of a built file. With a `v` in it, Jupyter lets the browser keep the file. */
+/** Looks up the URLs of built files. The `v` parameter makes Jupyter allow browser caching. */
 export async function assetUrls(): Promise<(name: keyof Manifest) => string> {
   const response = await fetch(serverUrl(`${FOLDER}manifest.json`), { cache: "no-store" });
   if (!response.ok) throw new Error(`HTTP ${response.status}`);

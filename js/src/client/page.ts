@@ -3,9 +3,11 @@ interface PageConfig {
   wsUrl?: string;
   token?: string;
   paddockOpenOnLoad?: boolean;
+  paddockEditHere?: boolean;
+  paddockInlineCompletion?: boolean;
 }
 
-/** What Jupyter wrote into the page. Throws in a page that is not Jupyter's. */
+/** Returns the configuration that Jupyter wrote into the page. Throws outside a Jupyter page. */
 export function pageConfig(): PageConfig {
   return JSON.parse(document.getElementById("jupyter-config-data")?.textContent ?? "");
 }

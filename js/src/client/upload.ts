@@ -1,8 +1,8 @@
 import type { Attachment } from "../protocol/generated";
-import { credentials, refusal } from "./http";
+import { authHeaders, responseError } from "./http";
 import { serverUrl } from "./page";
 
-/** By XMLHttpRequest, since `fetch` reports no progress. `progress` gets a share from 0 to 1. */
+/** Uses XMLHttpRequest, because `fetch` reports no upload progress. Progress runs from 0 to 1. */
 export function upload(
   name: string,
   content: Blob,
@@ -14,12 +14,12 @@ export function upload(
     const request = new XMLHttpRequest();
     request.open("POST", serverUrl(`paddock/api/attachments?${new URLSearchParams({ name })}`));
     request.responseType = "json";
-    for (const header of Object.entries(credentials())) request.setRequestHeader(...header);
+    for (const header of Object.entries(authHeaders())) request.setRequestHeader(...header);
     request.upload.onprogress = ({ loaded, total }) => progress(loaded / total);
     request.onloadend = () => {
       const { status, response } = request;
       if (status === 200 && response) resolve(response);
-      else if (status > 0) reject(refusal(status, response));
+      else if (status > 0) reject(responseError(status, response));
       else reject(new Error("The upload broke off, or it is not a file that can be read."));
     };
     signal.addEventListener("abort", () => request.abort());

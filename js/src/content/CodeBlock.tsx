@@ -1,27 +1,17 @@
-import { createContext, useContext, useEffect, useMemo, useState } from "react";
+import { createContext, useContext, useEffect, useState } from "react";
 import { IconButton } from "../ui/Button";
 import { copyText } from "../ui/clipboard";
+import { Highlighted } from "./Highlighted";
 import css from "./paddockContent.module.css";
-import { useOnDemand } from "./useOnDemand";
 
-// Beyond this, highlighting would hold the page for a noticeable time.
-const HIGHLIGHTED_CHARACTERS = 20_000;
 const COPIED_MS = 1500;
 
-const loadHighlighter = () => import("./highlight");
-
-/** Null while no notebook is in view. */
+/** Inserts code into the active notebook. The value is null while no notebook is visible. */
 export const InsertCell = createContext<((source: string, language: string) => void) | null>(null);
 
 export function CodeBlock(props: { source: string; language: string; highlight: boolean }) {
   const { source, language } = props;
   const insert = useContext(InsertCell);
-  const wanted = props.highlight && language !== "" && source.length < HIGHLIGHTED_CHARACTERS;
-  const highlighter = useOnDemand(loadHighlighter, wanted);
-  const code = useMemo(
-    () => highlighter?.highlight(source, language) ?? source,
-    [highlighter, source, language],
-  );
   return (
     <div className={css.codeBlock}>
       <div className={css.codeBar}>
@@ -36,7 +26,9 @@ export function CodeBlock(props: { source: string; language: string; highlight: 
         <CopyButton text={source} />
       </div>
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: a keyboard must be able to scroll it */}
-      <pre tabIndex={0}>{code}</pre>
+      <pre tabIndex={0}>
+        <Highlighted source={source} language={props.highlight ? language : ""} />
+      </pre>
     </div>
   );
 }

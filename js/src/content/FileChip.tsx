@@ -27,7 +27,7 @@ export function ChipName({ name, title = name }: { name: string; title?: string 
   );
 }
 
-/** A picture is drawn only if the server judged it to be one, so never HTML or SVG. */
+/** Shows a thumbnail only if the server identified an image, which rules out HTML and SVG. */
 export function FileLabel({ file }: { file: Attachment }) {
   const picture = usePicture(file);
   return (

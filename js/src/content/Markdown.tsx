@@ -1,8 +1,17 @@
 import type { Element } from "hast";
-import { memo, useEffect, useRef, useState } from "react";
+import {
+  createContext,
+  memo,
+  type ReactNode,
+  useContext,
+  useEffect,
+  useRef,
+  useState,
+} from "react";
 import ReactMarkdown, { type Components } from "react-markdown";
 import { extend, NO_BLOCKS, SYNTAX } from "./blocks";
 import { CodeBlock } from "./CodeBlock";
+import { type FigurePlace, rehypeFigures } from "./figures";
 import { InlineCode, Link } from "./links";
 import { Maths } from "./Maths";
 import css from "./paddockContent.module.css";
@@ -11,12 +20,29 @@ import css from "./paddockContent.module.css";
 const CHARACTERS_PER_MS_OF_PAUSE = 40;
 const SHORT_BLOCK_CHARACTERS = 2500;
 
-/** Text from a model. HTML in it stays text, and nothing in it loads by itself. */
-export function Markdown({ text, live = false }: { text: string; live?: boolean }) {
+/** Draws the figure that has this index in `figures`. */
+export const FigureContext = createContext<
+  ((index: number, text: ReactNode, isInLink: boolean) => ReactNode) | null
+>(null);
+
+interface Props {
+  text: string;
+  live?: boolean;
+  figures?: FigurePlace[];
+}
+
+/** Renders a model's text. HTML is shown as text, and no remote content loads automatically. */
+export function Markdown({ text, live = false, figures }: Props) {
   const [streamed] = useState(live);
+  // As a string, so that the text is parsed again only if a figure's place has changed.
+  const places = figures && JSON.stringify(figures, ["start", "text"]);
   return (
     <div className={css.markdown} data-live={live || undefined}>
-      {streamed ? <Streamed text={text} live={live} /> : <Block text={text} />}
+      {streamed && !places ? (
+        <Streamed text={text} live={live} />
+      ) : (
+        <Block text={text} places={places} />
+      )}
     </div>
   );
 }
@@ -50,12 +76,20 @@ function Streamed({ text, live }: { text: string; live: boolean }) {
   ));
 }
 
-// `Link` decides what an address may do. The default would drop "notes.md:3" as an odd scheme.
+// `Link` checks URLs itself. The default filter would drop "notes.md:3" as an unknown scheme.
 const asWritten = (url: string) => url;
 
-const Block = memo(({ text, growing = false }: { text: string; growing?: boolean }) => (
+interface BlockProps {
+  text: string;
+  growing?: boolean;
+  /** The places of its figures, in JSON. */
+  places?: string;
+}
+
+const Block = memo(({ text, growing = false, places }: BlockProps) => (
   <ReactMarkdown
     remarkPlugins={SYNTAX}
+    rehypePlugins={places ? [[rehypeFigures, { source: text, figures: JSON.parse(places) }]] : []}
     urlTransform={asWritten}
     components={growing ? GROWING : FINISHED}
   >
@@ -63,7 +97,7 @@ const Block = memo(({ text, growing = false }: { text: string; growing?: boolean
   </ReactMarkdown>
 ));
 
-/** While a block grows, its code is not highlighted and its half-written formulas not set. */
+/** Code is not highlighted, and display maths is not typeset, until its block is `finished`. */
 function components(finished: boolean): Components {
   return {
     pre({ node }) {
@@ -79,6 +113,11 @@ function components(finished: boolean): Components {
       return finished ? <InlineCode source={source} /> : <code>{source}</code>;
     },
     a: ({ href, children }) => <Link href={href}>{children}</Link>,
+    data: ({ node, value, children }) => (
+      <Figure index={Number(value)} isInLink={node?.properties.dataInLink === true}>
+        {children}
+      </Figure>
+    ),
     img: ({ src, alt }) => <Link href={src}>{`Image: ${alt || src}`}</Link>,
     input: ({ checked }) => <input type="checkbox" aria-label="Done" checked={checked} disabled />,
     table: ({ children }) => (
@@ -88,6 +127,10 @@ function components(finished: boolean): Components {
       </div>
     ),
   };
+}
+
+function Figure(props: { index: number; isInLink: boolean; children: ReactNode }) {
+  return useContext(FigureContext)?.(props.index, props.children, props.isInLink) ?? props.children;
 }
 
 const GROWING = components(false);

@@ -1,7 +1,8 @@
+import { useQuery } from "@tanstack/react-query";
 import { useLayoutEffect, useRef } from "react";
 import { assetUrls, loadStyle } from "../client/assets";
+import { moduleQuery } from "./moduleQuery";
 import css from "./paddockContent.module.css";
-import { useOnDemand } from "./useOnDemand";
 
 async function loadKatex() {
   const style = assetUrls().then((urlOf) => loadStyle(urlOf("mathStyle")));
@@ -9,17 +10,17 @@ async function loadKatex() {
   return katex.default;
 }
 
-// Without `trust`, a formula can hold no link or image. `maxSize` keeps it inside the panel.
-const SAFELY = { trust: false, throwOnError: false, strict: false, maxSize: 20 };
+// With `trust` off, a formula cannot contain links or images. `maxSize` keeps it in the panel.
+const SAFE_OPTIONS = { trust: false, throwOnError: false, strict: false, maxSize: 20 };
 
 export function Maths({ source, display = false }: { source: string; display?: boolean }) {
-  const katex = useOnDemand(loadKatex);
+  const { data: katex } = useQuery(moduleQuery("katex", loadKatex));
   const element = useRef<HTMLSpanElement>(null);
   useLayoutEffect(() => {
     if (!element.current) return;
     element.current.textContent = source;
     try {
-      katex?.render(source, element.current, { ...SAFELY, displayMode: display });
+      katex?.render(source, element.current, { ...SAFE_OPTIONS, displayMode: display });
     } catch {
       element.current.textContent = source;
     }

@@ -8,9 +8,10 @@ export const TRIGGERS: Record<Origin["kind"], string> = {
   manual: "run now",
   outside: "outside",
   spawned: "spawned",
+  second_opinion: "second opinion",
 };
 
-/** `title` is the chat's own, beside which a routine of the same name need not be named again. */
+/** `title` is the chat's title. The routine's name is left out if it is the same. */
 export function OriginChips({ origin, title }: { origin: Origin; title?: string }) {
   const { kind, routine_name: routine } = origin;
   return (

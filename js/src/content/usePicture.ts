@@ -1,15 +1,25 @@
+import { useQuery } from "@tanstack/react-query";
 import { useEffect, useState } from "react";
 import { api } from "../client/http";
 import type { Attachment } from "../protocol/generated";
 
-/** Fetched like any other request, since an `img` cannot send Jupyter's token. Null if it failed. */
+/**
+ * Returns an object URL for the image: undefined while it loads, and null if loading failed. The
+ * image is fetched by script, because an `img` element cannot send Jupyter's token.
+ */
 export function usePicture({ id, image_type }: Attachment): string | null | undefined {
-  const [address, setAddress] = useState<string | null>();
+  const { data: blob, isError } = useQuery({
+    queryKey: ["attachment", id],
+    queryFn: () => api.attachment(id),
+    enabled: Boolean(image_type),
+    staleTime: Number.POSITIVE_INFINITY,
+  });
+  const [address, setAddress] = useState<string>();
   useEffect(() => {
-    if (!image_type) return;
-    const loading = api.attachment(id).then(URL.createObjectURL, () => null);
-    void loading.then(setAddress);
-    return () => void loading.then((loaded) => loaded && URL.revokeObjectURL(loaded));
-  }, [id, image_type]);
-  return address;
+    if (!blob) return;
+    const url = URL.createObjectURL(blob);
+    setAddress(url);
+    return () => URL.revokeObjectURL(url);
+  }, [blob]);
+  return isError ? null : address;
 }

@@ -1,26 +1,29 @@
-// The server's agents, fetched when they are to be shown, and again while one is being built.
-import { createStore } from "zustand";
+// The user's agents. They are fetched when first shown, and polled while one is being built.
+import { queryOptions } from "@tanstack/react-query";
 import { agentsApi } from "../client/http";
+import { queryClient } from "../client/queries";
 import type { Agent } from "../protocol/generated";
 
 const BUILD_POLL_MS = 500;
 
-export const agents = createStore<{ all: Agent[] | null }>(() => ({ all: null }));
+export const agentsQuery = queryOptions({
+  queryKey: ["agents"],
+  queryFn: async () => (await agentsApi.list()).agents,
+  gcTime: Number.POSITIVE_INFINITY,
+  refetchInterval: ({ state }) => {
+    const isBuilding = state.data?.some((agent) => agent.is_building);
+    return isBuilding && !state.error ? BUILD_POLL_MS : false;
+  },
+});
 
-let poll = 0;
-let requests = 0;
-
+/** Fetches the list as it is now, and rejects if that fails. */
 export async function loadAgents(): Promise<void> {
-  const request = ++requests;
-  const { agents: all } = await agentsApi.list();
-  if (request !== requests) return;
-  agents.setState({ all });
-  clearTimeout(poll);
-  if (all.some((agent) => agent.is_building)) {
-    poll = window.setTimeout(() => loadAgents().catch(console.warn), BUILD_POLL_MS);
-  }
+  // A request in flight may predate the caller's change, so let it finish and send another.
+  if (queryClient.isFetching(agentsQuery)) await queryClient.prefetchQuery(agentsQuery);
+  await queryClient.fetchQuery(agentsQuery);
 }
 
+/** Looks only in the list that was last fetched. */
 export function agentWith(id: string | null | undefined): Agent | undefined {
-  return agents.getState().all?.find((agent) => agent.id === id);
+  return queryClient.getQueryData(agentsQuery.queryKey)?.find((agent) => agent.id === id);
 }

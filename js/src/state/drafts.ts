@@ -1,19 +1,22 @@
-// What the user is writing. The browser owns it.
+// The messages that the user is writing. They are stored in the browser.
 import { createStore } from "zustand";
-import { inBrowser, watchBrowser } from "../client/saved";
+import { browserStorage, watchBrowserStorage } from "../client/storage";
 import type { Attachment, UserMessage } from "../protocol/generated";
+import { type Mentions, withLabels, withLinks } from "./mentions";
 
 export interface Draft {
   text: string;
   files: Attachment[];
-  /** While a sent message is edited: its id, and the draft that comes back afterwards. */
+  /** The cells and variables that were picked with `@`. */
+  mentions?: Mentions;
+  /** Set while a sent message is edited. `displaced` is the draft to restore afterwards. */
   edit?: { messageId: string; displaced: Draft };
-  /** The last rewrite, and through it those before. */
+  /** The last Enhance rewrite. `earlier` links to the ones before it, for repeated Undo. */
   enhanced?: { from: string; to: string; earlier?: Draft["enhanced"] };
 }
 
-/** The key of the draft for a chat that has not begun. Any other key is a chat's id. */
-export const UNBEGUN = "new";
+/** The key of the draft for a chat that has not started. Any other key is a chat's id. */
+export const NEW_CHAT_DRAFT_KEY = "new";
 export const EMPTY_DRAFT: Draft = { text: "", files: [] };
 
 export const drafts = createStore<Record<string, Draft>>(() => ({}));
@@ -23,28 +26,28 @@ export function draftOf(key: string): Draft {
 }
 
 export function loadDraft(key: string): void {
-  drafts.setState({ [key]: inBrowser.get<Draft>(`draft:${key}`) ?? draftOf(key) });
+  drafts.setState({ [key]: browserStorage.get<Draft>(`draft:${key}`) ?? draftOf(key) });
 }
 
-/** Keeps up with what other tabs write and send, until `signal` aborts. */
-export function followDraft(key: string, signal: AbortSignal): void {
+/** Loads the draft and keeps it in sync with other tabs, until `signal` aborts. */
+export function syncDraft(key: string, signal: AbortSignal): void {
   loadDraft(key);
   const take = (draft: Draft | null) => drafts.setState({ [key]: draft ?? EMPTY_DRAFT });
-  watchBrowser(`draft:${key}`, take, signal);
+  watchBrowserStorage(`draft:${key}`, take, signal);
 }
 
 export function setDraft(key: string, draft: Draft): void {
   drafts.setState({ [key]: draft });
   const isEmpty = !draft.text && draft.files.length === 0 && !draft.edit;
-  inBrowser.set(`draft:${key}`, isEmpty ? null : draft);
+  browserStorage.set(`draft:${key}`, isEmpty ? null : draft);
 }
 
 export function changeDraft(key: string, change: Partial<Draft>): void {
   const draft = { ...draftOf(key), ...change };
-  setDraft(key, draft.text ? draft : { ...draft, enhanced: undefined });
+  setDraft(key, draft.text ? draft : { ...draft, enhanced: undefined, mentions: undefined });
 }
 
-/** After sending, or on backing out of an edit. */
+/** Clears the draft after sending or cancelling. An edit restores the draft that it displaced. */
 export function closeDraft(key: string): void {
   setDraft(key, draftOf(key).edit?.displaced ?? EMPTY_DRAFT);
 }
@@ -55,15 +58,21 @@ export function beginEdit(
 ): void {
   const displaced = draftOf(key).edit?.displaced ?? draftOf(key);
   const edit = { messageId: message.message_id, displaced };
-  setDraft(key, { text: message.text, files: message.attachments, edit });
+  setDraft(key, { ...withLabels(message.text), files: message.attachments, edit });
 }
 
-/** Gives back a message that was not sent, ahead of whatever was written since. */
+/** Turns an edit into an ordinary draft, followed by the draft that the edit displaced. */
+export function keepEditAsDraft(key: string): void {
+  const { text, files, mentions, edit } = draftOf(key);
+  if (!edit) return;
+  closeDraft(key);
+  restoreDraft(key, withLinks(text, mentions), files);
+}
+
+/** Puts an unsent message back into the draft, before any text that was written since. */
 export function restoreDraft(key: string, text: string, files: Attachment[] = []): void {
   loadDraft(key);
   const since = draftOf(key);
-  changeDraft(key, {
-    text: [text, since.text].filter(Boolean).join("\n\n"),
-    files: [...files, ...since.files],
-  });
+  const joined = [text, withLinks(since.text, since.mentions)].filter(Boolean).join("\n\n");
+  changeDraft(key, { ...withLabels(joined), files: [...files, ...since.files] });
 }

@@ -1,37 +1,52 @@
-// Whether each engine is ready, and what it offers.
-import { createStore } from "zustand";
+// Whether each engine is ready, and which models it offers.
+import { queryOptions, useQueries, useQuery } from "@tanstack/react-query";
 import { api, messageOf } from "../client/http";
+import { queryClient } from "../client/queries";
 import type { Chat, EngineStatus } from "../protocol/generated";
 
 export type EngineName = Chat["engine"];
 
 export const ENGINE_NAMES: Record<EngineName, string> = { claude: "Claude Code", codex: "Codex" };
+export const ALL_ENGINES = Object.keys(ENGINE_NAMES) as EngineName[];
 
-export const engines = createStore<Partial<Record<EngineName, EngineStatus>>>(() => ({}));
-
-const requests = new Map<EngineName, Promise<EngineStatus | null>>();
-
-/** Asks the server unless the engine is known to be ready. Null if the server cannot say. */
-export function checkEngine(name: EngineName): Promise<EngineStatus | null> {
-  const known = engines.getState()[name];
-  if (known && !known.problem) return Promise.resolve(known);
-  const request = requests.get(name) ?? ask(name).finally(() => requests.delete(name));
-  requests.set(name, request);
-  return request;
+function engineQuery(name: EngineName) {
+  return queryOptions({
+    queryKey: ["engine", name],
+    queryFn: () => api.engine(name),
+    // The request may start an engine process, so only `checkEngine` sends it, never a render.
+    enabled: false,
+    staleTime: ({ state }) => (state.data?.problem ? 0 : Number.POSITIVE_INFINITY),
+    gcTime: Number.POSITIVE_INFINITY,
+  });
 }
 
-/** The server may have been restarted with a key. */
-export function recheckEngines(): void {
-  for (const name of Object.keys(engines.getState())) void checkEngine(name as EngineName);
-}
-
-async function ask(name: EngineName): Promise<EngineStatus | null> {
+/** Asks the server unless the engine is known to be ready. Returns null if the request fails. */
+export async function checkEngine(name: EngineName): Promise<EngineStatus | null> {
   try {
-    const status = await api.engine(name);
-    engines.setState({ [name]: status });
-    return status;
+    return await queryClient.fetchQuery(engineQuery(name));
   } catch (error) {
     console.warn("Paddock could not check the engine:", messageOf(error));
     return null;
   }
+}
+
+/** Call this after reconnecting, because the server may have been restarted with an API key. */
+export function recheckEngines(): void {
+  for (const name of ALL_ENGINES) {
+    if (cachedEngineStatus(name)) void checkEngine(name);
+  }
+}
+
+/** Undefined until `checkEngine` has succeeded for this engine. */
+export function cachedEngineStatus(name: EngineName): EngineStatus | undefined {
+  return queryClient.getQueryData(engineQuery(name).queryKey);
+}
+
+export function useEngineStatus(name: EngineName): EngineStatus | undefined {
+  return useQuery(engineQuery(name)).data;
+}
+
+export function useEngineStatuses(names: EngineName[]): Map<EngineName, EngineStatus | undefined> {
+  const results = useQueries({ queries: names.map(engineQuery) });
+  return new Map(names.map((name, index) => [name, results[index]?.data]));
 }

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { homeOf } from "./folders";
+import { projectFolderFor } from "./folders";
 
 test.each([
   ["a/b/c", ["", "a", "a/b"], "a/b"],
@@ -8,5 +8,5 @@ test.each([
   ["a", ["a/b"], "a"],
 ])("the home of %j among %j is %j", (folder, paths, home) => {
   const projects = paths.map((path) => ({ path }));
-  expect(homeOf(folder, projects)).toBe(home);
+  expect(projectFolderFor(folder, projects)).toBe(home);
 });

@@ -1,16 +1,20 @@
 import type { Chat, Project } from "../protocol/generated";
 
-export function holds(folder: string, path: string): boolean {
+export function containsPath(folder: string, path: string): boolean {
   return folder === "" || path === folder || path.startsWith(`${folder}/`);
 }
 
-/** The innermost project that holds the folder, or else the folder itself, to become one. */
-export function homeOf(folder: string, projects: Iterable<Pick<Project, "path">>): string {
-  let home: string | null = null;
+/** Returns the innermost project folder that contains `folder`, or `folder` itself if none does. */
+export function projectFolderFor(
+  folder: string,
+  projects: Iterable<Pick<Project, "path">>,
+): string {
+  let innermost: string | null = null;
   for (const { path } of projects) {
-    if (holds(path, folder) && (home === null || path.length > home.length)) home = path;
+    if (containsPath(path, folder) && (innermost === null || path.length > innermost.length))
+      innermost = path;
   }
-  return home ?? folder;
+  return innermost ?? folder;
 }
 
 export function folderName(folder: string | null): string {
@@ -18,7 +22,9 @@ export function folderName(folder: string | null): string {
   return folder.split("/").at(-1) || "Jupyter root";
 }
 
-/** Where a chat works, from the Jupyter root. Undefined where Lab cannot see, as in scratch. */
+/**
+ * The chat's folder, relative to the Jupyter root. Undefined if Lab cannot see it, as in scratch.
+ */
 export function workFolder(
   chat: Chat | undefined,
   projects: Record<string, Project>,
@@ -26,6 +32,7 @@ export function workFolder(
 ): string | undefined {
   if (!chat?.worktree) return projects[chat?.project_id ?? ""]?.path;
   const slashed = (path: string) => path.replaceAll("\\", "/").replace(/\/?$/, "/");
-  const [folder, prefix] = [slashed(chat.worktree.folder), slashed(root)];
+  const folder = slashed(chat.worktree.folder);
+  const prefix = slashed(root);
   return folder.startsWith(prefix) ? folder.slice(prefix.length, -1) : undefined;
 }

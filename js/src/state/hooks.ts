@@ -1,21 +1,22 @@
-// How components reach the stores.
+// The hooks through which components read the stores.
 import { createContext, useContext, useSyncExternalStore } from "react";
 import { useStore } from "zustand";
 import { useShallow } from "zustand/react/shallow";
 import type { MountOptions } from "../client/host";
 import type { Chat, EngineStatus } from "../protocol/generated";
 import { useNow } from "../ui/useNow";
-import { type Command, reporting, run } from "./commands";
-import { UNBEGUN } from "./drafts";
-import { type EngineName, engines } from "./engines";
-import { homeOf, workFolder } from "./folders";
+import { type Command, runCommand, withErrorNotice } from "./commands";
+import { NEW_CHAT_DRAFT_KEY } from "./drafts";
+import { type EngineName, useEngineStatus } from "./engines";
+import { projectFolderFor } from "./folders";
 import { type Outgoing, outbox, outgoing, send } from "./outbox";
 import { type ServerState, server, transcriptOf } from "./server";
 import type { Transcript } from "./transcript";
-import { freeChatId, type View, type ViewState } from "./view";
+import { ensureUnusedChatId, type View, type ViewState } from "./view";
 
 export interface Panel extends MountOptions {
   view: View;
+  element: HTMLElement;
 }
 
 export const PanelContext = createContext<Panel | null>(null);
@@ -38,7 +39,7 @@ export function useChatId(): string {
   return useView((view) => view.chatId);
 }
 
-/** Undefined until the chat has begun. */
+/** Undefined until the chat has started. */
 export function useChat(): Chat | undefined {
   const chatId = useChatId();
   return useServer((state) => state.chats[chatId]);
@@ -50,14 +51,14 @@ export function useChatField<Name extends keyof Chat>(name: Name): Chat[Name] | 
   return useServer((state) => state.chats[chatId]?.[name]);
 }
 
-/** The chat's or, until it has begun, the one that it would have. */
+/** Returns the chat's engine or, before the chat starts, the engine chosen for it. */
 export function useEngineName(): EngineName {
   const planned = useView((view) => view.settings.engine);
   return useChatField("engine") ?? planned ?? "claude";
 }
 
 export function useEngine(): EngineStatus | undefined {
-  return useStore(engines)[useEngineName()];
+  return useEngineStatus(useEngineName());
 }
 
 export function useAgentId(): string | null {
@@ -68,7 +69,7 @@ export function useAgentId(): string | null {
 
 export const OlderPage = createContext<Transcript | null>(null);
 
-/** The chat's latest turns or, inside an `OlderPage`, that page's. */
+/** Selects from the chat's latest turns or, inside an `OlderPage`, from that page. */
 export function useTranscript<Part>(select: (transcript: Transcript) => Part): Part {
   const chatId = useChatId();
   const page = useContext(OlderPage);
@@ -82,19 +83,19 @@ function watchServerAndOutbox(changed: () => void): () => void {
   };
 }
 
-/** For what depends on both stores. A component redraws only when the answer changes. */
-function useChatFact<Fact>(find: (chatId: string) => Fact): Fact {
+/** Selects from both the server store and the outbox, and re-renders only if the result changes. */
+function useServerAndOutbox<Fact>(find: (chatId: string) => Fact): Fact {
   const chatId = useChatId();
   return useSyncExternalStore(watchServerAndOutbox, () => find(chatId));
 }
 
 export function useOutgoing(): Outgoing[] {
-  return useChatFact(useShallow(outgoing));
+  return useServerAndOutbox(useShallow(outgoing));
 }
 
 /** True from the moment that the first message is sent. */
-export function useHasBegun(): boolean {
-  return useChatFact((chatId) => {
+export function useHasStarted(): boolean {
+  return useServerAndOutbox((chatId) => {
     const state = server.getState();
     const isKnown = chatId in state.chats || transcriptOf(state, chatId).seq > 0;
     return isKnown || outgoing(chatId).length > 0;
@@ -102,7 +103,7 @@ export function useHasBegun(): boolean {
 }
 
 export function useIsRunning(): boolean {
-  return useChatFact((chatId) => {
+  return useServerAndOutbox((chatId) => {
     const state = server.getState();
     const isBusy = (state.chats[chatId]?.status ?? "idle") !== "idle";
     return (
@@ -119,24 +120,27 @@ export function useFolder(): string | null {
   const inView = useView((view) => view.foldersInView[0]);
   if (projectId !== undefined) return projects[projectId ?? ""]?.path ?? null;
   if (picked !== undefined) return picked;
-  return inView === undefined ? null : homeOf(inView, Object.values(projects));
+  return inView === undefined ? null : projectFolderFor(inView, Object.values(projects));
 }
 
 /** Runs a command on the panel's chat, and shows its error. Resolves to whether it worked. */
 export function useCommand(): (command: Command) => Promise<boolean> {
   const { view } = usePanel();
-  return async (command) => (await reporting(view, run(view.getState().chatId, command))) !== null;
+  return async (command) => {
+    const chat = await withErrorNotice(view, runCommand(view.getState().chatId, command));
+    return chat !== null;
+  };
 }
 
 /** Whether the chat's history and settings can change now. */
-export function useIsSettled(): boolean {
+export function useCanChangeChat(): boolean {
   const isRunning = useIsRunning();
   return !useChatField("retired") && !isRunning;
 }
 
 export function useDraftKey(): string {
   const chatId = useChatId();
-  return useHasBegun() ? chatId : UNBEGUN;
+  return useHasStarted() ? chatId : NEW_CHAT_DRAFT_KEY;
 }
 
 /** The server's time, redrawn every so often. */
@@ -144,29 +148,23 @@ export function useServerTime(everyMs: number): number {
   return useNow(everyMs) + useServer((state) => state.clockOffset);
 }
 
-/** Sends a message to the panel's chat, which begins with it if need be. */
-export function useSend(): (message: Omit<Outgoing, "id" | "chatId" | "beginning">) => void {
+/** Sends a message to the panel's chat, and starts the chat if it is new. */
+export function useSend(): (
+  message: Omit<Outgoing, "id" | "chatId" | "beginning">,
+) => Promise<boolean> {
   const { view } = usePanel();
   const folder = useFolder();
-  const hasBegun = useHasBegun();
+  const hasStarted = useHasStarted();
   return (message) => {
     const { chatId, settings, branch } = view.getState();
     const beginning = chatId in server.getState().chats ? null : { folder, settings, branch };
-    send({ ...message, chatId: hasBegun ? chatId : freeChatId(view), beginning });
-    // The folder is now chosen, whatever the user looks at while the message is on its way.
+    const delivery = send({
+      ...message,
+      chatId: hasStarted ? chatId : ensureUnusedChatId(view),
+      beginning,
+    });
+    // Pin the folder, so that it does not follow the file browser while the message is being sent.
     view.setState({ error: null, pickedFolder: folder });
-  };
-}
-
-/** Has Lab show files of the chat's folder as they now are on the disk. */
-export function useReloadFiles(): (paths: string[]) => void {
-  const { host } = usePanel();
-  const chatId = useChatId();
-  const planned = useFolder();
-  return (paths) => {
-    const { chats, projects, options } = server.getState();
-    const folder = chatId in chats ? workFolder(chats[chatId], projects, options?.root) : planned;
-    if (typeof folder === "string")
-      host.reloadFiles?.(paths.map((path) => (folder ? `${folder}/${path}` : path)));
+    return delivery;
   };
 }

@@ -1,15 +1,15 @@
 // Messages on their way to the server. They last through a reload, and a retry keeps their ids.
 import { createStore } from "zustand";
-import { api, messageOf, Unreachable } from "../client/http";
+import { api, messageOf, UnreachableError } from "../client/http";
 import { newId } from "../client/ids";
-import { inTab } from "../client/saved";
+import { tabStorage } from "../client/storage";
 import type { Attachment, Focus, SendMessage } from "../protocol/generated";
-import { beginEdit, restoreDraft, UNBEGUN } from "./drafts";
-import { checkEngine, engines } from "./engines";
-import { noteChat, noteProject, server, transcriptOf } from "./server";
+import { beginEdit, NEW_CHAT_DRAFT_KEY, restoreDraft } from "./drafts";
+import { cachedEngineStatus, checkEngine } from "./engines";
+import { server, storeChat, storeProject, transcriptOf } from "./server";
 
-/** How a chat begins. `folder` is a path from the Jupyter root, or null for scratch. */
-export interface Beginning {
+/** The setup of a new chat. `folder` is a path from the Jupyter root, or null for scratch. */
+export interface NewChatSetup {
   folder: string | null;
   settings: NewChatSettings;
   branch?: string | null;
@@ -28,14 +28,16 @@ export interface Outgoing {
   focus?: Focus | null;
   /** The id of the message that this one is an edit of. */
   replaces?: string;
-  beginning: Beginning | null;
-  /** Typed by the user, and so given back to the composer if it cannot be sent. */
+  beginning: NewChatSetup | null;
+  /** True if the user typed it. Such a message returns to the composer if it cannot be sent. */
   typed: boolean;
 }
 
 interface Outbox {
   sending: Outgoing[];
-  /** Acknowledged, and still shown from here until its event arrives. */
+  /**
+   * Messages that the server has acknowledged. They are shown from here until their events arrive.
+   */
   sent: Outgoing[];
   /** By chat, the last message that could not be sent. */
   failed: Record<string, (Outgoing & { cause: string }) | undefined>;
@@ -45,24 +47,28 @@ const RETRY_DELAYS_MS = [200, 600, 1500];
 
 export const outbox = createStore<Outbox>(() => ({ sending: [], sent: [], failed: {} }));
 
-// By message, the chat's last event when the server acknowledged it.
+// For each message id, the chat's latest event number when the server acknowledged the message.
 const acknowledgedAt = new Map<string, number>();
 let resumed = false;
-const waiting: Array<(nothing: null) => void> = [];
-const lines = new Map<string, Promise<unknown>>();
+const engineWaiters: Array<(nothing: null) => void> = [];
+const commandQueues = new Map<string, Promise<unknown>>();
 
 /** Runs a chat's commands in the order that the user gave them, so Stop never overtakes Send. */
-export function inOrder<Result>(chatId: string, command: () => Promise<Result>): Promise<Result> {
-  const result = (lines.get(chatId) ?? Promise.resolve()).then(command, command);
-  lines.set(chatId, result);
+export function runInOrder<Result>(
+  chatId: string,
+  command: () => Promise<Result>,
+): Promise<Result> {
+  const result = (commandQueues.get(chatId) ?? Promise.resolve()).then(command, command);
+  commandQueues.set(chatId, result);
   return result;
 }
 
-export function send(message: Omit<Outgoing, "id">): void {
-  // A message whose acknowledgement was lost may have arrived. Under its old id, it counts once.
+/** Resolves to whether the server has the message. If not, the panel shows why. */
+export function send(message: Omit<Outgoing, "id">): Promise<boolean> {
+  // A failed message may have arrived after all. Reusing its id lets the server ignore a duplicate.
   const failed = outbox.getState().failed[message.chatId];
   const isRetry = failed && contentOf(failed) === contentOf(message) && !isAccepted(failed);
-  enqueue({ ...message, id: isRetry ? failed.id : newId() });
+  return enqueue({ ...message, id: isRetry ? failed.id : newId() });
 }
 
 function contentOf({ text, files, replaces }: Omit<Outgoing, "id">): string {
@@ -76,72 +82,79 @@ export function outgoing(chatId: string): Outgoing[] {
   return messages.filter((message) => message.chatId === chatId && !isAccepted(message));
 }
 
-/** Takes up what the last load of this tab had not finished sending. */
+/** Resends the messages that were still being sent when this tab was reloaded. */
 export function resumeSending(): void {
   if (resumed) return;
   resumed = true;
   server.subscribe(forgetAccepted);
-  inTab.get<Outgoing[]>("outbox")?.forEach(enqueue);
+  tabStorage.get<Outgoing[]>("outbox")?.forEach(enqueue);
 }
 
-/** Stop must not wait in line behind a message that waits to hear whether the engine is ready. */
-export function hurry(): void {
-  for (const goOn of waiting.splice(0)) goOn(null);
+/** Stops messages from waiting for the engine check, so that a Stop queued behind them can run. */
+export function skipEngineWait(): void {
+  for (const resolve of engineWaiters.splice(0)) resolve(null);
 }
 
-function hurried(): Promise<null> {
-  return new Promise((resolve) => waiting.push(resolve));
+function engineWaitSkipped(): Promise<null> {
+  return new Promise((resolve) => engineWaiters.push(resolve));
 }
 
 export function dismissFailure(chatId: string): void {
   outbox.setState(({ failed }) => ({ failed: { ...failed, [chatId]: undefined } }));
 }
 
-function enqueue(message: Outgoing): void {
-  // Ahead of any change to a store, so that the request leaves before the panel redraws.
-  void inOrder(message.chatId, () => deliver(message));
+function enqueue(message: Outgoing): Promise<boolean> {
+  // This comes before any store update, so that the request is sent before the panel re-renders.
+  const delivery = runInOrder(message.chatId, () => deliver(message));
   dismissFailure(message.chatId);
   setSending([...outbox.getState().sending, message]);
+  return delivery;
 }
 
-async function deliver(message: Outgoing): Promise<void> {
+async function deliver(message: Outgoing): Promise<boolean> {
   try {
     await withRetries(() => post(message));
     outbox.setState(({ sent }) => ({ sent: [...sent, message] }));
     forgetAccepted();
+    return true;
   } catch (error) {
-    if (!isAccepted(message)) giveBack(message, messageOf(error));
+    if (isAccepted(message)) return true;
+    recordFailure(message, messageOf(error));
+    return false;
+  } finally {
+    setSending(outbox.getState().sending.filter((other) => other !== message));
   }
-  setSending(outbox.getState().sending.filter((other) => other !== message));
 }
 
-function giveBack(message: Outgoing, cause: string): void {
+function recordFailure(message: Outgoing, cause: string): void {
   const { chatId, text, files, replaces, typed } = message;
   if (replaces) beginEdit(chatId, { message_id: replaces, text, attachments: files });
-  else if (typed) restoreDraft(server.getState().chats[chatId] ? chatId : UNBEGUN, text, files);
+  else if (typed)
+    restoreDraft(server.getState().chats[chatId] ? chatId : NEW_CHAT_DRAFT_KEY, text, files);
   outbox.setState(({ failed }) => ({ failed: { ...failed, [chatId]: { ...message, cause } } }));
 }
 
 async function post(message: Outgoing): Promise<void> {
   const { chatId, id, text, files, focus, replaces, beginning } = message;
   const name = server.getState().chats[chatId]?.engine ?? beginning?.settings.engine ?? "claude";
-  const engine = engines.getState()[name] ?? (await Promise.race([checkEngine(name), hurried()]));
+  const engine =
+    cachedEngineStatus(name) ?? (await Promise.race([checkEngine(name), engineWaitSkipped()]));
   if (engine?.problem) throw new Error(engine.problem.message);
   const settings = beginning && {
-    project_id: beginning.folder === null ? null : await projectAt(beginning.folder),
+    project_id: beginning.folder === null ? null : await ensureProject(beginning.folder),
     branch: beginning.branch,
     ...beginning.settings,
   };
   const attachments = files.map((file) => file.id);
   const chat = await api.send(chatId, { id, text, attachments, focus, replaces, ...settings });
   acknowledgedAt.set(id, chat.seq);
-  noteChat(chat);
+  storeChat(chat);
 }
 
-export async function projectAt(path: string): Promise<string> {
+export async function ensureProject(path: string): Promise<string> {
   const known = Object.values(server.getState().projects).find((project) => project.path === path);
   const project = known ?? (await api.openProject({ path }));
-  noteProject(project);
+  storeProject(project);
   return project.id;
 }
 
@@ -150,7 +163,7 @@ async function withRetries(attempt: () => Promise<void>): Promise<void> {
     try {
       return await attempt();
     } catch (error) {
-      if (!(error instanceof Unreachable)) throw error;
+      if (!(error instanceof UnreachableError)) throw error;
       await new Promise((resolve) => setTimeout(resolve, delay));
     }
   }
@@ -159,7 +172,7 @@ async function withRetries(attempt: () => Promise<void>): Promise<void> {
 
 function isAccepted({ chatId, id }: Outgoing): boolean {
   const { accepted, seq } = transcriptOf(server.getState(), chatId);
-  // Its event may lie in an older page by now, or may have been reverted.
+  // The event may be in an older page by now, or reverted, so also compare event numbers.
   return id in accepted || seq >= (acknowledgedAt.get(id) ?? Number.POSITIVE_INFINITY);
 }
 
@@ -169,7 +182,7 @@ function forgetAccepted(): void {
 }
 
 function setSending(sending: Outgoing[]): void {
-  if (sending.length === 0) hurry();
+  if (sending.length === 0) skipEngineWait();
   outbox.setState({ sending });
-  inTab.set("outbox", sending.length > 0 ? sending : null);
+  tabStorage.set("outbox", sending.length > 0 ? sending : null);
 }

@@ -10,7 +10,7 @@ export interface Gap {
   through: number;
 }
 
-/** All that lies before the latest turns, which begin after `latestAfter`, in order. */
+/** Lists the loaded pages and the gaps between them, in order, up to event `latestAfter`. */
 export function withGaps(pages: Transcript[], latestAfter: number): Array<Transcript | Gap> {
   const parts: Array<Transcript | Gap> = [];
   let reached = 0;
@@ -22,7 +22,7 @@ export function withGaps(pages: Transcript[], latestAfter: number): Array<Transc
   return latestAfter > reached ? [...parts, { after: reached, through: latestAfter }] : parts;
 }
 
-export function gapHolding(chatId: string, seq: number): Gap | undefined {
+export function gapContaining(chatId: string, seq: number): Gap | undefined {
   const state = server.getState();
   const parts = withGaps(state.pages[chatId] ?? [], transcriptOf(state, chatId).after);
   return parts.find(
@@ -30,13 +30,13 @@ export function gapHolding(chatId: string, seq: number): Gap | undefined {
   );
 }
 
-/** Passes over a page that no longer fits a gap, as when another panel loaded it first. */
+/** Adds a page, unless it no longer fits a gap, such as when another panel loaded it first. */
 export function addPage(chatId: string, { after, through, events }: Page): void {
-  const gap = gapHolding(chatId, through);
+  const gap = gapContaining(chatId, through);
   if (!gap || after < gap.after) return;
   const page = { ...reduce({ ...EMPTY_TRANSCRIPT, after }, events), seq: through };
   server.setState(({ pages }) => {
-    const inOrder = [...(pages[chatId] ?? []), page].sort((one, other) => one.after - other.after);
-    return { pages: { ...pages, [chatId]: inOrder } };
+    const sorted = [...(pages[chatId] ?? []), page].sort((one, other) => one.after - other.after);
+    return { pages: { ...pages, [chatId]: sorted } };
   });
 }

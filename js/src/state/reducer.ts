@@ -1,9 +1,9 @@
 import { produce } from "immer";
 import type * as wire from "../protocol/generated";
-import { passOver } from "../protocol/unknown";
+import { warnUnknown } from "../protocol/unknown";
 import type { Call, Item, Marker, Step, Transcript, Turn, Work } from "./transcript";
 
-/** Pure. An event that was already folded in changes nothing, so a replay may overlap. */
+/** A pure fold. Events that were already applied are skipped, so a replay may overlap. */
 export function reduce(before: Transcript, events: readonly wire.ChatEvent[]): Transcript {
   return produce(before, (transcript) => {
     for (const event of events) {
@@ -20,6 +20,10 @@ function apply(transcript: Transcript, event: wire.ChatEvent): void {
     case "user_message":
       transcript.nextMessage = event;
       transcript.accepted[event.message_id] = true;
+      break;
+    case "steering_message":
+      transcript.accepted[event.message_id] = true;
+      if (turn) addSteering(turn, event);
       break;
     case "message_queued":
       transcript.accepted[event.message_id] = true;
@@ -39,6 +43,11 @@ function apply(transcript: Transcript, event: wire.ChatEvent): void {
     case "withdrawn":
       if (turn) withdraw(turn, event.message_id);
       break;
+    case "cells_mentioned": {
+      const prose = turn?.items.findLast((item) => item.id === event.message_id);
+      if (prose?.kind === "prose") prose.mentions = event.mentions;
+      break;
+    }
     case "subagent_note": {
       const kind = event.thinking ? "thinking" : "note";
       const step: Step = { kind, id: String(event.seq), text: event.text };
@@ -65,12 +74,21 @@ function apply(transcript: Transcript, event: wire.ChatEvent): void {
     case "retrying":
       if (turn) turn.retry = event;
       break;
+    case "silence_began":
+      if (turn) turn.silence = event;
+      break;
+    case "silence_ended":
+      if (turn) turn.silence = null;
+      break;
+    case "limit_near":
+      if (turn) turn.limit = event;
+      break;
     case "usage":
       if (turn && event.purpose === "turn") turn.costUsd += event.cost_usd;
       break;
     case "context":
       if (event.window) transcript.windows[event.model] = event.window;
-      if (turn) measure(turn, event);
+      if (turn) recordContext(turn, event);
       break;
     case "unprotected":
       if (turn) turn.unprotected = event.reason;
@@ -78,10 +96,17 @@ function apply(transcript: Transcript, event: wire.ChatEvent): void {
     case "files_changed":
       if (turn) turn.changedFiles = event.count;
       break;
+    case "variables_changed":
+      if (turn) turn.changedVariables = event;
+      break;
+    case "variables_not_saved":
+      turn?.unsavedVariables.push(event);
+      break;
     case "marker":
     case "engine_changed":
     case "access_changed":
     case "rewound":
+    case "adopted":
     case "model_changed":
     case "effort_changed":
     case "dont_ask_changed":
@@ -92,6 +117,10 @@ function apply(transcript: Transcript, event: wire.ChatEvent): void {
     case "retired":
       addMarker(transcript, { kind: "marker", id: String(event.seq), event });
       break;
+    case "opinion_started":
+    case "opinion_ended":
+      transcript.lastOpinionSeq = event.seq;
+      break;
     case "chat_created":
     case "message_unqueued":
     case "titled":
@@ -99,7 +128,7 @@ function apply(transcript: Transcript, event: wire.ChatEvent): void {
     case "archived":
       break;
     default:
-      passOver(event);
+      warnUnknown(event);
   }
 }
 
@@ -112,13 +141,13 @@ function currentTurn(transcript: Transcript): Turn | undefined {
   return turnAt(transcript, transcript.openTurns.at(-1));
 }
 
-/** Where an event belongs that may come between turns, as a background sub-agent's can. */
+/** The open turn, or else the last one: a background sub-agent can send events between turns. */
 function latestTurn(transcript: Transcript): Turn | undefined {
   return currentTurn(transcript) ?? transcript.entries.findLast((entry) => entry.kind === "turn");
 }
 
 function startTurn(transcript: Transcript, event: wire.TurnStarted): void {
-  // The engine's own turn can overtake a message, which then waits below it.
+  // A turn that the engine starts itself can overtake the user's turn, and is shown above it.
   const index = transcript.openTurns.at(-1) ?? transcript.entries.length;
   transcript.entries.splice(index, 0, {
     kind: "turn",
@@ -130,7 +159,11 @@ function startTurn(transcript: Transcript, event: wire.TurnStarted): void {
     items: [],
     unprotected: null,
     changedFiles: 0,
+    changedVariables: null,
+    unsavedVariables: [],
     retry: null,
+    silence: null,
+    limit: null,
     ending: null,
     costUsd: 0,
     activeAt: event.at,
@@ -152,13 +185,13 @@ function endTurn(transcript: Transcript, event: wire.TurnEnded): void {
 
 /** A call that has no result, and is not part of a background task, will never get one. */
 function stopOrphanedCalls(transcript: Transcript): void {
-  const runsOn = (call: Call | undefined): boolean => {
+  const isStillRunning = (call: Call | undefined): boolean => {
     if (!call || call.result) return false;
-    return call.background || runsOn(transcript.calls[call.event.parent_call_id ?? ""]);
+    return call.background || isStillRunning(transcript.calls[call.event.parent_call_id ?? ""]);
   };
   transcript.runningCalls = transcript.runningCalls.filter((id) => {
     const call = transcript.calls[id];
-    if (runsOn(call)) return true;
+    if (isStillRunning(call)) return true;
     if (call && !call.result) call.status = "stopped";
     return false;
   });
@@ -186,7 +219,7 @@ function addItem(turn: Turn, item: Item, at: number): void {
   turn.items.push(item);
 }
 
-function noteActivity(turn: Turn, at: number): void {
+function recordActivity(turn: Turn, at: number): void {
   turn.activeAt = at;
   turn.retry = null;
 }
@@ -200,7 +233,7 @@ function addStep(turn: Turn, step: Step, at: number): void {
     const clock = { workedMs: 0, runningSince: turn.activeAt };
     turn.items.push({ kind: "work", id: step.id, steps: [step], live: !turn.ending, ...clock });
   }
-  noteActivity(turn, at);
+  recordActivity(turn, at);
 }
 
 function addProse(turn: Turn, event: wire.Text): void {
@@ -211,11 +244,16 @@ function addProse(turn: Turn, event: wire.Text): void {
     const { message_id: id, text, at } = event;
     addItem(turn, { kind: "prose", id, text, at, context: turn.lastContext }, at);
   }
-  noteActivity(turn, event.at);
+  recordActivity(turn, event.at);
 }
 
-/** A request's size is reported before its prose, during it or directly after it. */
-function measure(turn: Turn, event: wire.ContextMeasured): void {
+function addSteering(turn: Turn, message: wire.SteeringMessage): void {
+  addItem(turn, { kind: "steering", id: message.message_id, message }, message.at);
+  recordActivity(turn, message.at);
+}
+
+/** Records the context size, which may be reported before, during or right after the text. */
+function recordContext(turn: Turn, event: wire.ContextMeasured): void {
   turn.firstContext ??= event;
   turn.lastContext = event;
   const last = turn.items.at(-1);
@@ -226,7 +264,7 @@ function addThinking(turn: Turn, event: wire.Thinking): void {
   const last = liveWork(turn)?.steps.at(-1);
   if (last?.kind === "thinking" && last.id === event.message_id) {
     last.text += event.text;
-    noteActivity(turn, event.at);
+    recordActivity(turn, event.at);
   } else {
     addStep(turn, { kind: "thinking", id: event.message_id, text: event.text }, event.at);
   }
@@ -321,7 +359,7 @@ const STATUS_AFTER: Record<wire.RequestClosed["outcome"], Call["status"]> = {
 
 function addMarker(transcript: Transcript, marker: Marker): void {
   const turn = currentTurn(transcript);
-  // A change of settings must not cut the reply that is being written in two.
+  // Settings markers go after the turn, so that they do not split a reply that is streaming.
   if (turn && marker.event.type === "marker") addItem(turn, marker, marker.event.at);
   else transcript.entries.push(marker);
 }

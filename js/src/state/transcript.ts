@@ -22,7 +22,7 @@ export interface Call {
   todos: Todo[];
 }
 
-/** An unbroken stretch of thinking and tool calls. Its clock stands while the user is asked. */
+/** An unbroken run of thinking and tool calls. Its clock pauses while it waits for the user. */
 export interface Work {
   kind: "work";
   id: string;
@@ -37,8 +37,10 @@ export interface Prose {
   id: string;
   text: string;
   at: number;
-  /** Of the request that it answered. */
+  /** The context size of the model request that produced this text. */
   context: wire.ContextMeasured | null;
+  /** The cells that the text names. They are known once it is whole. */
+  mentions?: wire.CellMention[];
 }
 
 export interface Marker {
@@ -49,6 +51,7 @@ export interface Marker {
     | wire.EngineChanged
     | wire.AccessChanged
     | wire.Rewound
+    | wire.Adopted
     | wire.ModelChanged
     | wire.EffortChanged
     | wire.DontAskChanged
@@ -67,7 +70,14 @@ export interface ClosedRequest {
   closed: wire.RequestClosed;
 }
 
-export type Item = Work | Prose | Marker | ClosedRequest;
+/** A message that the user sent into the turn. */
+export interface Steering {
+  kind: "steering";
+  id: string;
+  message: wire.SteeringMessage;
+}
+
+export type Item = Work | Prose | Marker | ClosedRequest | Steering;
 
 export interface Turn {
   kind: "turn";
@@ -75,17 +85,21 @@ export interface Turn {
   origin: wire.TurnStarted["origin"];
   /** Null unless the user began the turn. */
   message: wire.UserMessage | null;
-  /** Of its first request and of its latest. */
+  /** The context size of the turn's first model request, and of its latest. */
   firstContext: wire.ContextMeasured | null;
   lastContext: wire.ContextMeasured | null;
   items: Item[];
   /** Why its changes cannot be rewound, if they cannot. */
   unprotected: string | null;
   changedFiles: number;
+  changedVariables: wire.VariablesChanged | null;
+  unsavedVariables: wire.VariablesNotSaved[];
   retry: wire.Retrying | null;
+  silence: wire.SilenceBegan | null;
+  limit: wire.LimitNear | null;
   ending: wire.TurnEnded | null;
   costUsd: number;
-  /** When the agent last did something. After a crash, the ending comes much later. */
+  /** When the agent last did something. After a crash, the turn's end is recorded much later. */
   activeAt: number;
 }
 
@@ -103,8 +117,10 @@ export interface Transcript {
   /** The ids of the user's messages that the server has, whether sent or queued. */
   accepted: Record<string, true>;
   nextMessage: wire.UserMessage | null;
-  /** By model. The engine reports a window only at the end of a turn. */
+  /** The context window of each model. The engine reports it only at the end of a turn. */
   windows: Record<string, number>;
+  /** The number of the last event about a second opinion, or 0. */
+  lastOpinionSeq: number;
 }
 
 export const EMPTY_TRANSCRIPT: Transcript = {
@@ -119,4 +135,5 @@ export const EMPTY_TRANSCRIPT: Transcript = {
   accepted: {},
   nextMessage: null,
   windows: {},
+  lastOpinionSeq: 0,
 };

@@ -1,6 +1,6 @@
-// Files on their way to the server. Each joins its draft when it is there.
+// The uploads in progress. Each file is added to its draft when its upload finishes.
 import { createStore } from "zustand";
-import type { Incoming } from "../client/host";
+import type { IncomingFile } from "../client/host";
 import { messageOf } from "../client/http";
 import { newId } from "../client/ids";
 import { upload } from "../client/upload";
@@ -19,16 +19,16 @@ export interface Upload {
 
 export const uploads = createStore<{ all: Upload[] }>(() => ({ all: [] }));
 
-// By attachment, when it was picked, since a small file overtakes a large one.
-const turns = new Map<string, number>();
-let lastTurn = 0;
+// The order in which attachments were picked, since a small file can finish before a large one.
+const pickOrder = new Map<string, number>();
+let pickCount = 0;
 
-export function incoming(files: Iterable<File>): Incoming[] {
+export function toIncomingFiles(files: Iterable<File>): IncomingFile[] {
   return [...files].map((file) => ({ name: file.name, size: file.size, read: async () => file }));
 }
 
-/** What is within the limits is attached, and the view says why the rest is not. */
-export function attach(view: View, draftKey: string, files: Incoming[]): void {
+/** Uploads the files that are within the limits, and shows in the view why any others were not. */
+export function attach(view: View, draftKey: string, files: IncomingFile[]): void {
   view.setState({ error: null });
   const refused = new Map<string, string[]>();
   const refuse = (name: string, cause: string) => {
@@ -43,7 +43,7 @@ export function attach(view: View, draftKey: string, files: Incoming[]): void {
     send(draftKey, file).catch((error) => refuse(file.name, messageOf(error)));
 }
 
-function checkLimits(draftKey: string, file: Incoming): void {
+function checkLimits(draftKey: string, file: IncomingFile): void {
   const { options } = server.getState();
   if (!options) throw new Error("The server is not connected yet.");
   if (file.size > options.max_attachment_bytes) {
@@ -52,16 +52,16 @@ function checkLimits(draftKey: string, file: Incoming): void {
       `An attachment can have at most ${megabytes} MB. Put it in the project's folder, and name it.`,
     );
   }
-  const underWay = uploads.getState().all.filter((other) => other.draftKey === draftKey);
-  if (draftOf(draftKey).files.length + underWay.length >= options.max_attachments) {
+  const uploading = uploads.getState().all.filter((other) => other.draftKey === draftKey);
+  if (draftOf(draftKey).files.length + uploading.length >= options.max_attachments) {
     throw new Error(`A message can have at most ${options.max_attachments} attachments.`);
   }
 }
 
-async function send(draftKey: string, file: Incoming): Promise<void> {
+async function send(draftKey: string, file: IncomingFile): Promise<void> {
   checkLimits(draftKey, file);
   const id = newId();
-  const turn = ++lastTurn;
+  const position = ++pickCount;
   const cancelled = new AbortController();
   const update = (change: (all: Upload[]) => Upload[]) =>
     uploads.setState(({ all }) => ({ all: change(all) }));
@@ -72,9 +72,9 @@ async function send(draftKey: string, file: Incoming): Promise<void> {
   update((all) => [...all, { id, draftKey, name: file.name, progress: 0, cancel }]);
   try {
     const stored = await upload(file.name, await file.read(), report, cancelled.signal);
-    turns.set(stored.id, turn);
+    pickOrder.set(stored.id, position);
     const files = [...draftOf(draftKey).files, stored];
-    files.sort((one, other) => (turns.get(one.id) ?? 0) - (turns.get(other.id) ?? 0));
+    files.sort((one, other) => (pickOrder.get(one.id) ?? 0) - (pickOrder.get(other.id) ?? 0));
     changeDraft(draftKey, { files });
   } catch (error) {
     if (!cancelled.signal.aborted) throw error;

@@ -1,60 +1,63 @@
-import { useEffect, useState } from "react";
-import { createStore, useStore } from "zustand";
+import { useQuery } from "@tanstack/react-query";
+import { useEffect } from "react";
 import { changesApi } from "../client/http";
+import {
+  debounce,
+  refetchAfterCurrent,
+  refetchQueries,
+  useRefetchOnChange,
+} from "../client/queries";
 import type { Review } from "../protocol/generated";
 import { useChatField, useChatId, useFolder, usePanel, useServer } from "./hooks";
 
-const SETTLE_MS = 300;
-
-const refreshes = createStore(() => 0);
+const DEBOUNCE_MS = 300;
 
 export function refreshReviews(): void {
-  refreshes.setState((count) => count + 1);
+  void refetchQueries(["review"]);
 }
 
-interface Found {
-  review?: Review;
-  error?: Error;
-  /** Rises each time that it is loaded. */
+interface ReviewResult {
+  review: Review | undefined;
+  error: Error | null;
+  /** Changes with each fetch, even if the list of files stays the same. */
   version: number;
 }
 
-/** What is not committed in the chat's folder. It is never polled, which would keep a Hub awake. */
-export function useReview(): Found {
+/**
+ * The uncommitted changes in the chat's folder, refetched whenever files may have changed.
+ * It never polls, because that would stop JupyterHub from culling an idle server.
+ */
+export function useReview(): ReviewResult {
   const { host } = usePanel();
   const chatId = useChatId();
   const folder = useFolder();
-  const hasGit = useServer((state) => state.options?.has_git);
+  const branch = useChatField("worktree")?.branch;
+  const hasGit = useServer((state) => state.options?.has_git ?? false);
   const seq = useChatField("seq");
-  const idleAt = (useChatField("status") ?? "idle") === "idle" ? seq : null;
-  const refreshed = useStore(refreshes);
-  const place = JSON.stringify([folder, useChatField("worktree")?.branch]);
-  const [found, setFound] = useState<Found & { place?: string }>({ version: 0 });
+  const isIdle = (useChatField("status") ?? "idle") === "idle";
 
-  // biome-ignore lint/correctness/useExhaustiveDependencies: the last two say when files changed
+  // Chats in the same folder and worktree have the same review, so the key omits the chat.
+  const queryKey = ["review", folder, branch];
+  const { data, error, dataUpdatedAt, isFetchedAfterMount } = useQuery({
+    queryKey,
+    queryFn: async ({ signal }) => {
+      await debounce(DEBOUNCE_MS, signal);
+      return changesApi.review(chatId, folder);
+    },
+    enabled: folder !== null && hasGit,
+  });
+
+  useRefetchOnChange(queryKey, chatId);
+  useRefetchOnChange(queryKey, isIdle ? seq : null);
   useEffect(() => {
-    if (folder === null || !hasGit) return;
-    const life = new AbortController();
-    let timer = 0;
-    const keep = (outcome: Partial<Found>) =>
-      life.signal.aborted ||
-      setFound(({ version }) => ({ ...outcome, place, version: version + 1 }));
-    const load = () =>
-      changesApi.review(chatId, folder).then(
-        (review) => keep({ review }),
-        (error) => keep({ error }),
-      );
-    const soon = () => {
-      clearTimeout(timer);
-      timer = window.setTimeout(load, SETTLE_MS);
-    };
-    soon();
-    host.watchFiles?.(soon, life.signal);
-    addEventListener("focus", soon, { signal: life.signal });
-    return () => {
-      clearTimeout(timer);
-      life.abort();
-    };
-  }, [host, chatId, folder, place, hasGit, idleAt, refreshed]);
-  return found.place === place ? found : { version: 0 };
+    const listeners = new AbortController();
+    // Lab's signal calls a function once however often it is connected, so each hook has its own.
+    const refresh = () => void refetchAfterCurrent(["review"]);
+    host.watchFiles?.(refresh, listeners.signal);
+    addEventListener("focus", refresh, { signal: listeners.signal });
+    return () => listeners.abort();
+  }, [host]);
+
+  const isCurrent = isFetchedAfterMount && !error;
+  return { review: isCurrent ? data : undefined, error, version: dataUpdatedAt };
 }

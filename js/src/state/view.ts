@@ -1,19 +1,20 @@
-// What one panel shows. That panel owns it.
+// The state of a single panel: which chat it shows, and what is open in it.
 import { createStore, type StoreApi } from "zustand";
 import { shallow } from "zustand/shallow";
 import type { MountOptions } from "../client/host";
 import { newId } from "../client/ids";
-import { inBrowser } from "../client/saved";
+import { browserStorage } from "../client/storage";
 import type { Focus } from "../protocol/generated";
-import { settingsFor } from "./choices";
+import { settingsFor } from "./newChatSettings";
 import type { NewChatSettings } from "./outbox";
 
-export type Question =
+export type DialogState =
   | { kind: "revert"; messageId: string; isOwn: boolean }
   | { kind: "rewind"; stepId: string; isUndo?: boolean }
+  | { kind: "variant"; path?: string; messageId?: string }
   | { kind: "clear" | "reset" | "promote" | "terminal" };
 
-/** What is shown in the transcript's place. */
+/** A page that is shown in place of the transcript. */
 export type Sheet =
   | { kind: "changes"; turnId: string }
   | { kind: "review" }
@@ -24,88 +25,140 @@ export type Sheet =
 export type ProjectPage = "Overview" | "Changelog" | "Routines";
 
 export interface ViewState {
-  /** Chosen before the chat begins, so that its engine can be warmed. */
+  /** Chosen before the chat starts, so that its engine can be warmed. */
   chatId: string;
-  /** Where the id came from. Only one made here is sure to be free for a new chat. */
+  /** Where the id came from. Only an id made by this panel is sure to be unused. */
   source: "made" | "remembered" | "linked" | "listed";
-  /** For a chat that has not begun: the user's pick, null for scratch, or undefined for none. */
+  /** The folder picked for a new chat: null for scratch, or undefined if none was picked. */
   pickedFolder: string | null | undefined;
   settings: NewChatSettings;
   /** The message to scroll to. */
   target: { messageId: string; seq: number } | null;
-  /** What the open dialog asks. */
-  question: Question | null;
+  /** The confirmation dialog that is open, if any. */
+  dialog: DialogState | null;
   sheet: Sheet | null;
-  /** For a chat that has not begun: the branch of the worktree that it should get. */
+  /** For a chat that has not started: the branch of the worktree that it should get. */
   branch: string | null;
   foldersInView: string[];
   /** The notebook in the user's view. The next message carries it, unless it is dismissed. */
   focus: Focus | null;
   isFocusDismissed: boolean;
-  /** A message from a button outside the panel, which waits for the server's greeting. */
-  errand: { text: string; focus: Focus } | null;
+  /** A message from a button outside the panel. It is sent once the server has connected. */
+  pendingPrompt: { text: string; focus: Focus } | null;
   drawerOpen: boolean;
   /** Why the last command failed. */
   error: string | null;
-  /** Rises whenever the composer should take the focus. */
+  /** Incremented whenever the composer should take the focus. */
   focusRequests: number;
 }
 
 export type View = StoreApi<ViewState>;
 
-/** What begins anew with each chat. */
-function fresh() {
-  const nothing = { target: null, question: null, sheet: null, branch: null, error: null };
-  return { ...nothing, settings: settingsFor(), pickedFolder: undefined, drawerOpen: false };
+const mountedViews = new Set<View>();
+
+/** The state that is reset whenever the panel switches to another chat. */
+function initialChatState() {
+  return {
+    target: null,
+    dialog: null,
+    sheet: null,
+    branch: null,
+    error: null,
+    settings: settingsFor(),
+    pickedFolder: undefined,
+    drawerOpen: false,
+  };
 }
 
-export function createView({ name, chatId, host }: MountOptions, signal: AbortSignal): View {
-  const last = inBrowser.get<string>(`chat:${name}`) ?? inBrowser.get<string>("chat");
+/** Where the last chat is kept for a new panel: one for each notebook, and one for Lab's own. */
+function sharedChatKey(notebook: string | undefined): string {
+  return notebook === undefined ? "chat" : `notebook-chat:${notebook}`;
+}
+
+function initialChat({
+  name,
+  notebook,
+  chatId,
+}: MountOptions): Pick<ViewState, "chatId" | "source"> {
+  if (chatId) return { chatId, source: "linked" };
+  const lastId =
+    browserStorage.get<string>(`chat:${name}`) ??
+    browserStorage.get<string>(sharedChatKey(notebook));
+  if (lastId) return { chatId: lastId, source: "remembered" };
+  return { chatId: newId(), source: "made" };
+}
+
+export function createView(options: MountOptions, signal: AbortSignal): View {
+  const { host } = options;
   const view = createStore<ViewState>(() => ({
-    ...fresh(),
-    chatId: chatId ?? (last || newId()),
-    source: chatId ? "linked" : last ? "remembered" : "made",
+    ...initialChatState(),
+    ...initialChat(options),
     foldersInView: host.folders(),
     focus: host.focus?.() ?? null,
     isFocusDismissed: false,
-    errand: null,
+    pendingPrompt: null,
     focusRequests: 0,
   }));
-  host.watchFocus?.(() => noteFocus(view, host.focus?.() ?? null), signal);
+  host.watchFocus?.(() => setNotebookFocus(view, host.focus?.() ?? null), signal);
   const unwatch = host.watchFolders(() => view.setState({ foldersInView: host.folders() }));
   signal.addEventListener("abort", unwatch);
+  mountedViews.add(view);
+  signal.addEventListener("abort", () => mountedViews.delete(view));
   return view;
 }
 
-export function noteFocus(view: View, focus: Focus | null): void {
+/**
+ * Lets `view` begin its chat with the settings that another panel shows for that chat, until
+ * `signal` aborts. If no panel shows it any more, `view` gets a new chat of its own.
+ */
+export function followNewChat(view: View, folder: string | null, signal: AbortSignal): void {
+  const { chatId } = view.getState();
+  const leader = [...mountedViews].find((one) => one !== view && one.getState().chatId === chatId);
+  if (!leader) {
+    startChat(view, folder);
+    return;
+  }
+  view.setState({ source: "made", pickedFolder: folder });
+  const copy = ({ chatId: shown, settings, branch }: ViewState) => {
+    if (shown === chatId) view.setState({ settings, branch });
+  };
+  copy(leader.getState());
+  signal.addEventListener("abort", leader.subscribe(copy));
+}
+
+export function setNotebookFocus(view: View, focus: Focus | null): void {
   const before = view.getState().focus;
   if (shallow(before, focus)) return;
   view.setState(before?.path === focus?.path ? { focus } : { focus, isFocusDismissed: false });
 }
 
-/** `chatId` is null for a chat that has not begun, which must not be shared between panels. */
-export function rememberChat(name: string, chatId: string | null): void {
-  inBrowser.set(`chat:${name}`, chatId ?? "");
-  inBrowser.set("chat", chatId);
+/** Pass null for a chat that has not started, because its id must not be shared between panels. */
+export function rememberChat(
+  name: string,
+  notebook: string | undefined,
+  chatId: string | null,
+): void {
+  browserStorage.set(`chat:${name}`, chatId ?? "");
+  browserStorage.set(sharedChatKey(notebook), chatId);
 }
 
 export function openChat(view: View, chatId: string, source: "linked" | "listed"): void {
-  view.setState({ ...fresh(), chatId, source });
+  view.setState({ ...initialChatState(), chatId, source });
 }
 
 export function startChat(view: View, folder?: string | null): void {
-  view.setState({ ...fresh(), chatId: newId(), source: "made", pickedFolder: folder });
+  view.setState({ ...initialChatState(), chatId: newId(), source: "made", pickedFolder: folder });
   requestFocus(view);
 }
 
-/** For a chat that was deleted. The user stays where they are, which may be in the list. */
+/** Replaces a deleted chat with a new one, without moving the focus or closing the drawer. */
 export function leaveChat(view: View): void {
   const { drawerOpen } = view.getState();
-  view.setState({ ...fresh(), chatId: newId(), source: "made", drawerOpen });
+  view.setState({ ...initialChatState(), chatId: newId(), source: "made", drawerOpen });
 }
 
-/** The id for a chat that has not begun. One from elsewhere may be taken under another root. */
-export function freeChatId(view: View): string {
+/** Returns an unused id for a new chat. A saved or linked id may be in use under another root. */
+export function ensureUnusedChatId(view: View): string {
   if (view.getState().source !== "made") view.setState({ chatId: newId(), source: "made" });
   return view.getState().chatId;
 }

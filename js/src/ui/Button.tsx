@@ -7,7 +7,7 @@ type Props = ComponentProps<"button"> & {
 };
 
 export function Button({ look = "plain", onClick, ...props }: Props) {
-  // A double click's second half must not land on what the first brought up in the same place:
+  // Ignore the second click of a double click, which may land on a button that has just appeared:
   // Stop after Send, or the next approval's Allow.
   const click: Props["onClick"] = (event) => {
     if (event.detail < 2 || "aria-expanded" in props) onClick?.(event);

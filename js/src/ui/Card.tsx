@@ -52,7 +52,16 @@ export function Verbatim({ children, label }: { children: ReactNode; label: stri
   );
 }
 
-/** Nothing without a message. */
+/** Scrolls when it is long, so that a card's title and buttons stay in view together. */
+export function ScrollingList({ children, label }: { children: ReactNode; label: string }) {
+  return (
+    <figure className={css.scrollingList} aria-label={label}>
+      {children}
+    </figure>
+  );
+}
+
+/** Shows an error message, or nothing if there is none. */
 export function Failure({ message }: { message?: string }) {
   if (!message) return null;
   return (

@@ -5,9 +5,9 @@ import css from "./paddockDialog.module.css";
 
 interface Props {
   title: string;
-  /** The words on the button that does it. */
+  /** The label of the confirm button. */
   action: string;
-  /** The action cannot be undone, so the focus begins on Cancel. */
+  /** Set this if the action cannot be undone. The focus then starts on Cancel. */
   final?: boolean;
   ready?: boolean;
   /** The dialog closes when this is done, and shows its error if it fails. */

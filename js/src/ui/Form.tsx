@@ -12,7 +12,11 @@ interface FieldProps<Value> {
 
 type Control = { id: string; "aria-describedby": string; className?: string };
 
-function Labelled(props: { label: string; hint?: ReactNode; children(own: Control): ReactNode }) {
+function Labelled(props: {
+  label: string;
+  hint?: ReactNode;
+  children(control: Control): ReactNode;
+}) {
   const id = useId();
   return (
     <div className={css.labelled}>
@@ -23,42 +27,46 @@ function Labelled(props: { label: string; hint?: ReactNode; children(own: Contro
   );
 }
 
-export function Line(props: FieldProps<string> & Omit<ComponentProps<"input">, "value">) {
+export function TextInput(props: FieldProps<string> & Omit<ComponentProps<"input">, "value">) {
   const { label, hint, change, ...rest } = props;
   return (
     <Labelled label={label} hint={hint}>
-      {(own) => (
-        <input autoComplete="off" {...own} {...rest} onChange={(e) => change(e.target.value)} />
+      {(control) => (
+        <input autoComplete="off" {...control} {...rest} onChange={(e) => change(e.target.value)} />
       )}
     </Labelled>
   );
 }
 
-export function Lines(props: FieldProps<string> & Omit<ComponentProps<"textarea">, "value">) {
+export function TextArea(props: FieldProps<string> & Omit<ComponentProps<"textarea">, "value">) {
   const { label, hint, change, ...rest } = props;
   return (
     <Labelled label={label} hint={hint}>
-      {(own) => <textarea {...own} {...rest} onChange={(e) => change(e.target.value)} />}
+      {(control) => <textarea {...control} {...rest} onChange={(e) => change(e.target.value)} />}
     </Labelled>
   );
 }
 
-/** `options` are labels by value. */
-export function Choice<Value extends string>(
+/** `options` maps each value to its label. */
+export function Select<Value extends string>(
   props: FieldProps<Value> & { options: Partial<Record<Value, string>> },
 ) {
   const { label, hint, value, change, options } = props;
+  // The current value is always listed, even if it is no longer among the options.
+  const labels = { ...options, [value]: options[value] ?? value };
   return (
     <Labelled label={label} hint={hint}>
-      {(own) => (
-        <select {...own} value={value} onChange={(event) => change(event.target.value as Value)}>
-          {Object.entries<string | undefined>({ ...options, [value]: options[value] ?? value }).map(
-            ([id, words]) => (
-              <option key={id} value={id}>
-                {words}
-              </option>
-            ),
-          )}
+      {(control) => (
+        <select
+          {...control}
+          value={value}
+          onChange={(event) => change(event.target.value as Value)}
+        >
+          {Object.entries<string | undefined>(labels).map(([id, words]) => (
+            <option key={id} value={id}>
+              {words}
+            </option>
+          ))}
         </select>
       )}
     </Labelled>

@@ -15,6 +15,7 @@ const STROKES = {
   spinner: "M8 3a5 5 0 1 1-5 5",
   circle: "M8 3a5 5 0 1 0 0 10A5 5 0 0 0 8 3",
   barred: "M8 3a5 5 0 1 0 0 10A5 5 0 0 0 8 3M4.5 4.5l7 7",
+  magnifier: "M7 2.5a4.5 4.5 0 1 0 0 9 4.5 4.5 0 0 0 0-9M10.3 10.3l3.2 3.2M5.2 7.1l1.3 1.3 2.3-2.6",
   pause: "M6 4v8M10 4v8",
   folder: "M2 4h4l1.5 1.5H14v7H2z",
   pencil: "m3 13 .5-3 7-7L13 5.5l-7 7z",
@@ -22,6 +23,7 @@ const STROKES = {
   file: "M4 2h5l3 3v9H4zM9 2v3h3",
   sparkle: "M7 4.5 8.3 8l3.2 1.2-3.2 1.3L7 14l-1.3-3.5-3.2-1.3L5.7 8zM12.5 1.5v4M10.5 3.5h4",
   fork: "M8 14V9L3.5 3M8 9l4.5-6M3 6.2V2.8h3.2M13 6.2V2.8H9.8",
+  variant: "M2 3h4.8v10H2zM9.2 3H14v10H9.2zM10.4 8h2.4M11.6 6.8v2.4",
   undo: "M5.5 3 2.5 6l3 3M3 6h6.5a3.5 3.5 0 0 1 0 7H7",
   star: "m8 2 1.8 3.9 4.2.5-3.1 2.9.8 4.2L8 11.4l-3.7 2.1.8-4.2L2 6.4l4.2-.5z",
   notebook: "M3.5 2h9v12h-9zM6 2v5.5l1.7-1.2 1.8 1.2V2",
@@ -37,7 +39,7 @@ const STROKES = {
 
 export type IconName = keyof typeof STROKES;
 
-/** Decoration only: whatever holds it has the name. */
+/** Icons are hidden from screen readers, so the parent element must have an accessible name. */
 export function Icon({ name }: { name: IconName }) {
   return (
     <svg className={css.icon} data-icon={name} viewBox="0 0 16 16" aria-hidden="true">

@@ -9,8 +9,8 @@ export interface Option {
   tag?: string | null;
   detail?: string;
   disabled?: boolean;
-  /** A line parts it from the options above. */
-  parted?: boolean;
+  /** Draws a separator above this option. */
+  hasSeparator?: boolean;
   choose(): void;
 }
 
@@ -19,7 +19,7 @@ interface PickerProps {
   name: string;
   /** What the button shows. */
   value: string;
-  /** Shown in its place, where the value alone would not say what it is. */
+  /** Shown instead of `value`, where the value alone would be unclear. */
   shown?: string;
   selected: string;
   options: Option[];
@@ -91,14 +91,14 @@ function Items({ options, selected, empty }: Parameters<typeof Options>[0]) {
       selectedKeys={selected === undefined ? [] : [selected]}
       renderEmptyState={() => <div className={css.option}>{empty}</div>}
     >
-      {options.map(({ id, label, tag, detail, disabled, parted, choose }) => (
+      {options.map(({ id, label, tag, detail, disabled, hasSeparator, choose }) => (
         <aria.MenuItem
           key={id}
           id={id}
           className={css.option}
           textValue={label}
           isDisabled={disabled}
-          data-parted={parted}
+          data-separator={hasSeparator}
           onAction={choose}
         >
           <aria.Text slot="label" className={css.optionLabel}>

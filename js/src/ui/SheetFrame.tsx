@@ -5,16 +5,21 @@ import css from "./paddockSheet.module.css";
 interface Props {
   title: string;
   action?: ReactNode;
-  /** What Back leads to. */
-  behind?: string;
-  /** For a comparison, which can use all the width. */
+  /** Says beside the title that the form differs from what is stored. */
+  isUnsaved?: boolean;
+  /** Stays in view above the content, however far that is scrolled. */
+  notices?: ReactNode;
+  /** Completes the Back button's label, as in "Back to the chat". */
+  backTo?: string;
+  /** Lets the content use the panel's full width, as a diff needs. */
   wide?: boolean;
   close(): void;
   children: ReactNode;
 }
 
-/** What stands in the transcript's place for a while. */
-export function SheetFrame({ title, action, behind = "the chat", wide, close, children }: Props) {
+/** The frame of a sheet: a page with a Back button that is shown in place of the transcript. */
+export function SheetFrame(props: Props) {
+  const { title, isUnsaved, action, notices, backTo = "the chat", wide, close, children } = props;
   const back = useRef<HTMLButtonElement>(null);
   useEffect(() => back.current?.focus({ preventScroll: true }), []);
   return (
@@ -25,10 +30,14 @@ export function SheetFrame({ title, action, behind = "the chat", wide, close, ch
       onKeyDown={(event) => event.key === "Escape" && close()}
     >
       <div className={css.bar}>
-        <IconButton ref={back} icon="left" label={`Back to ${behind}`} onClick={close} />
-        <h3>{title}</h3>
+        <IconButton ref={back} icon="left" label={`Back to ${backTo}`} onClick={close} />
+        <h3>
+          {title}
+          {isUnsaved && <span className={css.unsaved}>Not saved</span>}
+        </h3>
         {action}
       </div>
+      <div className={css.notices}>{notices}</div>
       <div className={css.scroller}>{children}</div>
     </section>
   );

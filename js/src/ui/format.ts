@@ -8,6 +8,12 @@ export function counted(count: number, noun: string): string {
   return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 }
 
+/** Such as "2 files and 1 variable". It is empty if there are none of either. */
+export function filesAndVariables(files: number, variables: number): string {
+  const parts = [files && counted(files, "file"), variables && counted(variables, "variable")];
+  return parts.filter(Boolean).join(" and ");
+}
+
 export function dollars(amount: number): string {
   return amount > 0 && amount < 0.005 ? "<$0.01" : `$${amount.toFixed(2)}`;
 }
@@ -31,7 +37,7 @@ export function age(ms: number): string {
 }
 
 /** Such as "Mon, Jan 4, 09:00". */
-export function moment(at: number, timeZone?: string): string {
+export function formatDateTime(at: number, timeZone?: string): string {
   const parts = { weekday: "short", month: "short", day: "numeric" } as const;
   const time = { hour: "2-digit", minute: "2-digit", hourCycle: "h23" } as const;
   return new Date(at).toLocaleString("en", { ...parts, ...time, timeZone });
@@ -46,7 +52,7 @@ export function tailSize(tail: { messages: number; tool_calls: number }): string
   return `${counted(tail.messages, "message")} and ${counted(tail.tool_calls, "tool call")}`;
 }
 
-/** What else a change of history does, in sentences that begin with a space. */
+/** Describes the side effects of a change of history. Each sentence begins with a space. */
 export function sideEffects(backgroundTasks = 0, undoesClear = false): string {
   const tasks =
     backgroundTasks > 0 ? ` It ends ${counted(backgroundTasks, "background task")}.` : "";

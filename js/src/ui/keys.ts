@@ -3,7 +3,7 @@ import type { KeyboardEvent } from "react";
 // Safari ends a composition just before the key event, and marks that event only by this code.
 const IME_KEY_CODE = 229;
 
-/** The key belongs to an input method, as when it commits or cancels a candidate. */
+/** Whether an input method is handling this key, such as to commit or cancel a candidate. */
 export function isComposing(event: KeyboardEvent): boolean {
   return event.nativeEvent.isComposing || event.keyCode === IME_KEY_CODE;
 }

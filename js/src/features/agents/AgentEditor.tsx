@@ -1,12 +1,12 @@
+import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
-import { useStore } from "zustand";
-import { agentsApi } from "../../client/http";
+import { agentsApi, keeperApi } from "../../client/http";
 import type { Agent } from "../../protocol/generated";
-import { agents, loadAgents } from "../../state/agents";
-import { settingsFor } from "../../state/choices";
+import { agentsQuery, loadAgents } from "../../state/agents";
 import { useFolder, usePanel } from "../../state/hooks";
-import { useUnsaved } from "../../state/useUnsaved";
-import { useWork } from "../../state/useWork";
+import { settingsFor } from "../../state/newChatSettings";
+import { useAction } from "../../state/useAction";
+import { useUnsavedEdits } from "../../state/useUnsavedEdits";
 import { closeSheet, startChat } from "../../state/view";
 import { Button } from "../../ui/Button";
 import { Actions, Card, Detail, Failure } from "../../ui/Card";
@@ -14,20 +14,19 @@ import { Dialog } from "../../ui/Dialog";
 import { download } from "../../ui/download";
 import { ActionMenu } from "../../ui/Menu";
 import { SheetFrame } from "../../ui/SheetFrame";
-import { useLoaded } from "../../ui/useLoaded";
 import { AgentFields } from "./AgentFields";
 import { type AgentForm, definitionOf, formOf, withoutSecrets } from "./form";
 
 export function AgentEditor({ agentId }: { agentId: string }) {
   const { view } = usePanel();
-  const loading = useLoaded(agentId, () => loadAgents().then(() => true));
-  const agent = useStore(agents, ({ all }) => all?.find(({ id }) => id === agentId));
-  const [edits, setEdits] = useUnsaved<AgentForm>(
+  const agents = useQuery(agentsQuery);
+  const agent = agents.data?.find(({ id }) => id === agentId);
+  const [edits, setEdits] = useUnsavedEdits<AgentForm>(
     `agent:${agent ? agentId : "new"}`,
     withoutSecrets,
   );
-  const [isDoomed, setIsDoomed] = useState(false);
-  const { isBusy, error, attempt } = useWork();
+  const [isConfirmingDelete, setIsConfirmingDelete] = useState(false);
+  const { isBusy, error, attempt } = useAction();
   const form = edits ?? formOf(agent?.draft);
 
   const save = async () => {
@@ -69,48 +68,79 @@ export function AgentEditor({ agentId }: { agentId: string }) {
             detail: "Without its secrets",
             choose: saveToFile,
           },
-          { id: "delete", label: "Delete…", disabled: !agent, choose: () => setIsDoomed(true) },
+          {
+            id: "delete",
+            label: "Delete…",
+            disabled: !agent,
+            choose: () => setIsConfirmingDelete(true),
+          },
         ]}
       />
     </>
   );
+  const notices = (
+    <>
+      <Failure message={error || agents.error?.message} />
+      {agent && !error && <BuildNotice agent={agent} />}
+    </>
+  );
   return (
-    <SheetFrame title="Agent" action={actions} close={() => closeSheet(view)}>
-      <Failure message={error || loading.error?.message} />
-      {agent && <Standing agent={agent} hasChanges={hasChanges} />}
-      {(agent || loading.value) && <AgentFields form={form} change={setEdits} />}
-      {isDoomed && (
+    <SheetFrame
+      title="Agent"
+      isUnsaved={edits !== null}
+      action={actions}
+      notices={notices}
+      close={() => closeSheet(view)}
+    >
+      {agent && !agent.is_building && <AgentStatus agent={agent} hasChanges={hasChanges} />}
+      {agents.data && <AgentFields form={form} change={setEdits} />}
+      {isConfirmingDelete && (
         <Dialog
           title={`Delete “${form.name}”?`}
           action="Delete"
           final
           act={remove}
-          closed={() => setIsDoomed(false)}
+          closed={() => setIsConfirmingDelete(false)}
         >
           <p>It takes no new chats. Those that it has go on with their versions.</p>
+          <RoutinesWarning agentId={agentId} />
         </Dialog>
       )}
     </SheetFrame>
   );
 }
 
-function Standing({ agent, hasChanges }: { agent: Agent; hasChanges: boolean }) {
+function BuildNotice({ agent: { is_building, failure } }: { agent: Agent }) {
+  if (is_building) return <Card role="status">Building… Its connections are being tried.</Card>;
+  return <Failure message={failure && `Build failed. ${failure}`} />;
+}
+
+function RoutinesWarning({ agentId }: { agentId: string }) {
+  const { data, error } = useQuery({ queryKey: ["routines"], queryFn: keeperApi.routines });
+  if (error)
+    return (
+      <Failure message={`The routines that use this agent could not be listed. ${error.message}`} />
+    );
+  const users = data?.routines.filter((routine) => routine.agent_id === agentId) ?? [];
+  if (users.length === 0) return null;
+  return (
+    <Card tone="attention" role="alert">
+      These routines use this agent, and cannot run until you give them another:{" "}
+      {users.map(({ name }) => `“${name}”`).join(", ")}.
+    </Card>
+  );
+}
+
+function AgentStatus({ agent, hasChanges }: { agent: Agent; hasChanges: boolean }) {
   const { view } = usePanel();
   const folder = useFolder();
-  const { published, failure } = agent;
+  const { published } = agent;
   const start = () => {
     startChat(view, folder);
     view.setState({ settings: settingsFor(agent) });
   };
-  if (agent.is_building)
-    return <Card role="status">Building… Its connections are being tried.</Card>;
   return (
-    <Card role="status" tone={failure ? "failure" : "neutral"}>
-      {failure && (
-        <div>
-          <strong>Build failed.</strong> {failure}
-        </div>
-      )}
+    <Card role="status">
       <Detail>
         {published
           ? `Version ${published.version} is published${hasChanges ? ", without these changes" : ""}. A chat keeps the version that it began with.`

@@ -2,7 +2,7 @@ import { EngineFields } from "../../state/EngineFields";
 import { useServer } from "../../state/hooks";
 import { Button } from "../../ui/Button";
 import { Actions, Checkbox } from "../../ui/Card";
-import { Group, Line, Lines } from "../../ui/Form";
+import { Group, TextArea, TextInput } from "../../ui/Form";
 import { ConnectionFields } from "./ConnectionFields";
 import { type AgentForm, NO_CONNECTION } from "./form";
 
@@ -20,8 +20,8 @@ export function AgentFields({ form, change }: { form: AgentForm; change(form: Ag
   const set = (part: Partial<AgentForm>) => change({ ...form, ...part });
   return (
     <>
-      <Line label="Name" value={form.name} change={(name) => set({ name })} />
-      <Lines
+      <TextInput label="Name" value={form.name} change={(name) => set({ name })} />
+      <TextArea
         label="Instructions"
         placeholder="What it is for, and how it should work"
         rows={6}

@@ -1,35 +1,40 @@
+import { useQuery } from "@tanstack/react-query";
 import { useEffect, useRef } from "react";
-import { useStore } from "zustand";
 import { agentsApi } from "../../client/http";
 import { newId } from "../../client/ids";
 import type { Agent } from "../../protocol/generated";
-import { agents, loadAgents } from "../../state/agents";
-import { settingsFor } from "../../state/choices";
-import { reporting } from "../../state/commands";
+import { agentsQuery, loadAgents } from "../../state/agents";
+import { withErrorNotice } from "../../state/commands";
 import { ENGINE_NAMES } from "../../state/engines";
 import { useAgentId, useFolder, usePanel } from "../../state/hooks";
+import { settingsFor } from "../../state/newChatSettings";
 import { IconButton } from "../../ui/Button";
 import { Row } from "../../ui/Card";
 import { type Option, Picker } from "../../ui/Menu";
 
 const BUILT_IN = "built-in";
 
-/** Who answers in a chat that has not begun. */
+/** Chooses the agent for a chat that has not started. */
 export function AgentPicker() {
   const { view } = usePanel();
-  const all = useStore(agents, (state) => state.all);
+  // Most users have no agents, so the list is not fetched until it is needed.
+  const { data: all } = useQuery({
+    ...agentsQuery,
+    enabled: (query) => query.state.data !== undefined,
+    staleTime: Number.POSITIVE_INFINITY,
+  });
   const agentId = useAgentId();
   const builtIn = useFolder() === null ? "Scratch" : "Keeper";
   const fileInput = useRef<HTMLInputElement>(null);
   const chosen = all?.find(({ id }) => id === agentId);
 
   useEffect(() => {
-    if (agentId && !all) void reporting(view, loadAgents());
+    if (agentId && !all) void withErrorNotice(view, loadAgents());
   }, [view, agentId, all]);
 
   const edit = (id: string) => view.setState({ sheet: { kind: "agent", agentId: id } });
   const choose = (agent?: Agent) => view.setState({ settings: settingsFor(agent) });
-  const take = async (file: File) => {
+  const importAgent = async (file: File) => {
     const { id } = await agentsApi.imported(file);
     await loadAgents();
     edit(id);
@@ -39,11 +44,11 @@ export function AgentPicker() {
     ...(all ?? []).map((agent) => ({
       id: agent.id,
       label: agent.published?.name ?? agent.draft.name,
-      tag: chipOf(agent),
+      tag: tagOf(agent),
       detail: agent.failure,
       choose: () => (agent.published ? choose(agent) : edit(agent.id)),
     })),
-    { id: "new", label: "New agent…", parted: true, choose: () => edit(newId()) },
+    { id: "new", label: "New agent…", hasSeparator: true, choose: () => edit(newId()) },
     { id: "import", label: "Import an agent…", choose: () => fileInput.current?.click() },
   ];
   return (
@@ -56,7 +61,7 @@ export function AgentPicker() {
         options={options}
         search="Search agents"
         empty="No agent has that name."
-        onOpen={() => reporting(view, loadAgents())}
+        onOpen={() => withErrorNotice(view, loadAgents())}
       />
       {chosen && <IconButton icon="pencil" label="Edit agent" onClick={() => edit(chosen.id)} />}
       <input
@@ -65,7 +70,7 @@ export function AgentPicker() {
         accept=".json"
         hidden
         onChange={({ target }) => {
-          if (target.files?.[0]) void reporting(view, take(target.files[0]));
+          if (target.files?.[0]) void withErrorNotice(view, importAgent(target.files[0]));
           target.value = "";
         }}
       />
@@ -73,7 +78,7 @@ export function AgentPicker() {
   );
 }
 
-function chipOf({ is_building, failure, published }: Agent): string {
+function tagOf({ is_building, failure, published }: Agent): string {
   if (is_building) return "Building…";
   if (failure) return "Build failed";
   if (!published) return "Draft";

@@ -1,6 +1,6 @@
 import { Button } from "../../ui/Button";
 import { Actions, Detail } from "../../ui/Card";
-import { Choice, Columns, Group, Line, Lines } from "../../ui/Form";
+import { Columns, Group, Select, TextArea, TextInput } from "../../ui/Form";
 import type { ConnectionForm } from "./form";
 
 const KINDS = { command: "A program", url: "An address" };
@@ -19,17 +19,17 @@ export function ConnectionFields({ label, connection, change, remove }: Props) {
   return (
     <Group label={label}>
       <Columns>
-        <Line label="Server name" value={name} change={(name) => set({ name })} />
-        <Choice label="Reached by" value={kind} options={KINDS} change={(kind) => set({ kind })} />
+        <TextInput label="Server name" value={name} change={(name) => set({ name })} />
+        <Select label="Reached by" value={kind} options={KINDS} change={(kind) => set({ kind })} />
       </Columns>
-      <Line
+      <TextInput
         label={isProgram ? "Program" : "Address"}
         placeholder={isProgram ? "npx" : "https://…"}
         value={target}
         change={(target) => set({ target })}
       />
       {isProgram && (
-        <Lines
+        <TextArea
           label="Arguments"
           placeholder="One to a line"
           value={args}
@@ -39,16 +39,19 @@ export function ConnectionFields({ label, connection, change, remove }: Props) {
       {secrets.map(([key, value], index) => (
         // biome-ignore lint/suspicious/noArrayIndexKey: rows are only added at the end
         <Columns key={index}>
-          <Line
+          <TextInput
             label={isProgram ? "Variable" : "Header"}
             value={key}
             change={(typed) => set({ secrets: secrets.with(index, [typed, value]) })}
           />
-          <Line
+          <TextInput
             label="Secret"
             type="password"
             autoComplete="new-password"
-            value={value}
+            value={value ?? ""}
+            hint={
+              value === null && "Type it again. A new secret is not kept when you leave this page."
+            }
             change={(typed) => set({ secrets: secrets.with(index, [key, typed]) })}
           />
         </Columns>

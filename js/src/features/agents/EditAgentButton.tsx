@@ -1,5 +1,5 @@
 import { agentWith, loadAgents } from "../../state/agents";
-import { reporting } from "../../state/commands";
+import { withErrorNotice } from "../../state/commands";
 import { useChatField, usePanel } from "../../state/hooks";
 import { IconButton } from "../../ui/Button";
 
@@ -13,5 +13,7 @@ export function EditAgentButton() {
       throw new Error("This agent was deleted. The chat keeps its version.");
     view.setState({ sheet: { kind: "agent", agentId: pinned.id }, drawerOpen: false });
   };
-  return <IconButton icon="person" label="Edit agent" onClick={() => reporting(view, edit())} />;
+  return (
+    <IconButton icon="person" label="Edit agent" onClick={() => withErrorNotice(view, edit())} />
+  );
 }

@@ -1,4 +1,4 @@
-// An agent as the editor holds it, and as the server does.
+// Converts between the editor's form and the server's definition of an agent.
 import type { AgentDefinition, Connection } from "../../protocol/generated";
 import { server } from "../../state/server";
 
@@ -6,9 +6,10 @@ export interface ConnectionForm {
   name: string;
   kind: "command" | "url";
   target: string;
-  /** One to a line. */
+  /** One argument on each line. */
   args: string;
-  secrets: Array<[name: string, value: string]>;
+  /** An empty value keeps the saved one. Null is a value that was typed, and has been dropped. */
+  secrets: Array<[name: string, value: string | null]>;
 }
 
 export type AgentForm = Required<Omit<AgentDefinition, "connections">> & {
@@ -48,7 +49,13 @@ export function definitionOf(form: AgentForm): AgentDefinition {
 }
 
 function connectionOf({ name, kind, target, args, secrets }: ConnectionForm): Connection {
-  const named = secrets.map((pair) => pair.map((part) => part.trim())).filter(([key]) => key);
+  const named = secrets
+    .filter(([key]) => key.trim())
+    .map(([key, value]) => {
+      if (value === null)
+        throw new Error(`Type the new secret for ${key} again, in the connection “${name}”.`);
+      return [key.trim(), value.trim()];
+    });
   return {
     name: name.trim(),
     [kind]: target.trim(),
@@ -57,11 +64,11 @@ function connectionOf({ name, kind, target, args, secrets }: ConnectionForm): Co
   };
 }
 
-/** For the browser's storage. */
+/** Drops the secrets that were typed, so that the form can be saved in the browser's storage. */
 export function withoutSecrets(form: AgentForm): AgentForm {
   const blanked = (one: ConnectionForm): ConnectionForm => ({
     ...one,
-    secrets: one.secrets.map(([name]) => [name, ""]),
+    secrets: one.secrets.map(([name, value]) => [name, value === "" ? "" : null]),
   });
   return { ...form, connections: form.connections.map(blanked) };
 }

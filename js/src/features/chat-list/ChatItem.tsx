@@ -3,33 +3,35 @@ import { useStore } from "zustand";
 import { api } from "../../client/http";
 import { OriginChips } from "../../content/OriginChips";
 import type { ChangeChat, Chat } from "../../protocol/generated";
-import { isUnread, markRead } from "../../state/attention";
-import { fork, reporting, run } from "../../state/commands";
+import { fork, runCommand, withErrorNotice } from "../../state/commands";
 import { useChatId, usePanel, useServer } from "../../state/hooks";
 import { outbox } from "../../state/outbox";
+import { isUnread, markRead } from "../../state/unread";
 import { openChat } from "../../state/view";
 import { IconButton } from "../../ui/Button";
 import { age } from "../../ui/format";
 import { Icon } from "../../ui/Icon";
 import { ActionMenu, type Option } from "../../ui/Menu";
-import { Count, Item, type Place } from "./Item";
+import { Count, Item, type RowPosition } from "./Item";
 import css from "./paddockList.module.css";
 import { Rename } from "./Rename";
 import { Ring } from "./Ring";
 import type { ChatRow } from "./rows";
 
 const ACTIVITY = { running: "answering", waiting: "needs you" };
-// The drawer stays open this long after a click, in case it is the first half of a double one.
+// The drawer stays open this long after a click, in case a double click follows.
 const DOUBLE_CLICK_MS = 300;
 
 interface Props {
   row: ChatRow;
-  place: Place;
+  position: RowPosition;
   now: number;
   remove(chat: Chat): void;
+  /** Moves the focus to a neighbour, because this row is about to leave its place. */
+  passFocusOn(chat: Chat): void;
 }
 
-export function ChatItem({ row, place, now, remove }: Props) {
+export function ChatItem({ row, position, now, remove, passFocusOn }: Props) {
   const { chat } = row;
   const { origin } = chat;
   const { view } = usePanel();
@@ -41,13 +43,13 @@ export function ChatItem({ row, place, now, remove }: Props) {
   const activityId = useId();
 
   const change = (body: ChangeChat) =>
-    reporting(
+    withErrorNotice(
       view,
-      run(chat.id, (id) => api.change(id, body)),
+      runCommand(chat.id, (id) => api.change(id, body)),
     );
   const open = () => {
     openChat(view, chat.id, "listed");
-    void reporting(view, markRead(chat.id, true));
+    void withErrorNotice(view, markRead(chat.id, true));
   };
   const openByClick = () => {
     const { drawerOpen } = view.getState();
@@ -75,12 +77,15 @@ export function ChatItem({ row, place, now, remove }: Props) {
     {
       id: "unread",
       label: unread ? "Mark read" : "Mark unread",
-      choose: () => reporting(view, markRead(chat.id, unread)),
+      choose: () => withErrorNotice(view, markRead(chat.id, unread)),
     },
     {
       id: "archive",
       label: chat.archived ? "Unarchive" : "Archive",
-      choose: () => change({ archived: !chat.archived }),
+      choose: () => {
+        passFocusOn(chat);
+        void change({ archived: !chat.archived });
+      },
     },
     { id: "delete", label: "Delete…", tag: "Del", choose: () => remove(chat) },
   ];
@@ -99,7 +104,7 @@ export function ChatItem({ row, place, now, remove }: Props) {
   return (
     <Item
       row={row}
-      place={place}
+      position={position}
       aria-label={[chat.title, chat.starred && "starred", unread && "unread"]
         .filter(Boolean)
         .join(", ")}

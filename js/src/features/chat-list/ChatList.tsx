@@ -2,9 +2,9 @@ import { useLayoutEffect, useMemo, useRef, useState } from "react";
 import { useServer, useServerTime } from "../../state/hooks";
 import { TextField } from "../../ui/Card";
 import { useFolds } from "./folds";
-import { Hits } from "./Hits";
 import css from "./paddockList.module.css";
 import { rowsOf } from "./rows";
+import { SearchResults } from "./SearchResults";
 import { Tree, type Viewport } from "./Tree";
 
 const MAX_FILTER_CHARACTERS = 300;
@@ -40,7 +40,7 @@ export function ChatList() {
             measure();
           }}
           onKeyDown={(event) => {
-            // This Escape only empties the box.
+            // Escape clears a non-empty search box without also closing the drawer.
             if (event.key === "Escape" && filter) event.stopPropagation();
             if (event.key !== "ArrowDown") return;
             event.preventDefault();
@@ -76,7 +76,7 @@ function Matches({ filter, viewport }: { filter: string; viewport: Viewport }) {
           {filter ? "No title matches." : "No chats yet. Your first message starts one."}
         </p>
       )}
-      {filter && <Hits words={filter} />}
+      {filter && <SearchResults words={filter} />}
     </>
   );
 }

@@ -1,18 +1,18 @@
+import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { api, changesApi } from "../../client/http";
 import type { Chat } from "../../protocol/generated";
-import { inOrder } from "../../state/outbox";
-import { noteDeleted } from "../../state/server";
+import { runInOrder } from "../../state/outbox";
+import { storeDeleted } from "../../state/server";
 import { Checkbox } from "../../ui/Card";
 import { Dialog } from "../../ui/Dialog";
 import { counted } from "../../ui/format";
-import { useLoaded } from "../../ui/useLoaded";
 
 export function DeleteDialog({ chat, closed }: { chat: Chat; closed(): void }) {
   const [discards, setDiscards] = useState(false);
   const remove = async () => {
-    await inOrder(chat.id, () => api.remove(chat.id, discards ? "discard" : "keep"));
-    noteDeleted(chat.id);
+    await runInOrder(chat.id, () => api.remove(chat.id, discards ? "discard" : "keep"));
+    storeDeleted(chat.id);
   };
   return (
     <Dialog title={`Delete “${chat.title}”?`} action="Delete" final act={remove} closed={closed}>
@@ -34,16 +34,21 @@ function Worktree({
   discards: boolean;
   change(isOn: boolean): void;
 }) {
-  const { value, error } = useLoaded(chat.id, () => changesApi.worktree(chat.id));
+  const { data: worktree, error } = useQuery({
+    queryKey: ["worktree", chat.id],
+    queryFn: () => changesApi.worktree(chat.id),
+  });
   const name = `The worktree and branch “${chat.worktree?.branch}”`;
-  if (!value) return <p>{error ? `${name} stay: ${error.message}` : "Looking at its worktree…"}</p>;
-  if (value.is_shared) return <p>{name} stay, since a fork works there.</p>;
-  if (value.files + value.commits === 0) return <p>{name} hold nothing unmerged, and go too.</p>;
+  if (!worktree)
+    return <p>{error ? `${name} stay: ${error.message}` : "Looking at its worktree…"}</p>;
+  if (worktree.is_shared) return <p>{name} stay, since a fork works there.</p>;
+  if (worktree.files + worktree.commits === 0)
+    return <p>{name} hold nothing unmerged, and go too.</p>;
   return (
     <>
       <p>
-        {name} stay, with {counted(value.files, "uncommitted file")} and{" "}
-        {counted(value.commits, "unmerged commit")}.
+        {name} stay, with {counted(worktree.files, "uncommitted file")} and{" "}
+        {counted(worktree.commits, "unmerged commit")}.
       </p>
       <Checkbox checked={discards} change={change}>
         Delete that work too

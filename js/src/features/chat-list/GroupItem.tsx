@@ -3,25 +3,27 @@ import { usePanel } from "../../state/hooks";
 import { startChat } from "../../state/view";
 import { IconButton } from "../../ui/Button";
 import { fold } from "./folds";
-import { Count, Item, type Place } from "./Item";
+import { Count, Item, type RowPosition } from "./Item";
 import css from "./paddockList.module.css";
 import type { GroupRow } from "./rows";
 
-export function GroupItem({ row, place }: { row: GroupRow; place: Place }) {
+export function GroupItem({ row, position }: { row: GroupRow; position: RowPosition }) {
   const { view } = usePanel();
   const { name, folder } = row;
-  const toggle = () => place.canFold && fold(row.key, !row.isFolded);
+  const toggle = () => {
+    if (position.canFold) fold(row.key, !row.isFolded);
+  };
   const start = () => startChat(view, folder);
   return (
     <Item
       row={row}
-      place={place}
+      position={position}
       aria-label={name}
       data-group
       onClick={toggle}
-      onKeyDown={(event) =>
-        event.target === event.currentTarget && event.key === "Enter" && toggle()
-      }
+      onKeyDown={(event) => {
+        if (event.target === event.currentTarget && event.key === "Enter") toggle();
+      }}
       actions={
         folder !== undefined && (
           <>

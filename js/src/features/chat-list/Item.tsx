@@ -8,17 +8,21 @@ export const ROW_PX = 28;
 const INDENT_PX = 10;
 const MAX_INDENTS = 4;
 
-export interface Place {
+export interface RowPosition {
   index: number;
   isActive: boolean;
   canFold: boolean;
   activate(): void;
 }
 
-type Props = ComponentProps<"div"> & { row: ChatRow | GroupRow; place: Place; actions: ReactNode };
+type Props = ComponentProps<"div"> & {
+  row: ChatRow | GroupRow;
+  position: RowPosition;
+  actions: ReactNode;
+};
 
-/** What all rows share. The actions exist only on the active row and under the pointer. */
-export function Item({ row, place, actions, children, ...props }: Props) {
+/** The layout of a row. Its actions are rendered only while it is active or hovered. */
+export function Item({ row, position, actions, children, ...props }: Props) {
   const [isHovered, setIsHovered] = useState(false);
   const indent = Math.min(Math.max(row.depth - 1, 0), MAX_INDENTS) * INDENT_PX;
   return (
@@ -27,18 +31,18 @@ export function Item({ row, place, actions, children, ...props }: Props) {
       role="treeitem"
       aria-level={row.depth + 1}
       aria-expanded={row.count > 0 ? !row.isFolded : undefined}
-      tabIndex={place.isActive ? 0 : -1}
-      style={{ top: place.index * ROW_PX, height: ROW_PX, paddingLeft: indent }}
-      onFocus={place.activate}
+      tabIndex={position.isActive ? 0 : -1}
+      style={{ top: position.index * ROW_PX, height: ROW_PX, paddingLeft: indent }}
+      onFocus={position.activate}
       onPointerEnter={() => setIsHovered(true)}
       onPointerLeave={() => setIsHovered(false)}
       {...props}
     >
-      <Twisty row={row} canFold={place.canFold} />
+      <FoldToggle row={row} canFold={position.canFold} />
       {children}
-      {actions && (isHovered || place.isActive) && (
-        // biome-ignore lint/a11y: it only keeps its buttons' clicks from the row
-        <span className={css.actions} onClick={keep} onDoubleClick={keep}>
+      {actions && (isHovered || position.isActive) && (
+        // biome-ignore lint/a11y: it only stops its buttons' clicks from reaching the row
+        <span className={css.actions} onClick={stopPropagation} onDoubleClick={stopPropagation}>
           {actions}
         </span>
       )}
@@ -46,20 +50,20 @@ export function Item({ row, place, actions, children, ...props }: Props) {
   );
 }
 
-function keep(event: { stopPropagation(): void }): void {
+function stopPropagation(event: { stopPropagation(): void }): void {
   event.stopPropagation();
 }
 
-function Twisty({ row, canFold }: { row: ChatRow | GroupRow; canFold: boolean }) {
+function FoldToggle({ row, canFold }: { row: ChatRow | GroupRow; canFold: boolean }) {
   if (row.count === 0 || !canFold) return <span className={css.twisty} />;
   return (
     <span
       className={css.twisty}
       aria-hidden="true"
       title={row.isFolded ? "Unfold" : "Fold"}
-      onDoubleClick={keep}
+      onDoubleClick={stopPropagation}
       onClick={(event) => {
-        keep(event);
+        stopPropagation(event);
         fold(row.key, !row.isFolded);
       }}
     >

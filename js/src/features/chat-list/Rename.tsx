@@ -4,7 +4,7 @@ import { isComposing, isSubmitKey } from "../../ui/keys";
 
 const MAX_TITLE_CHARACTERS = 200;
 
-/** Leaving the field saves it, and the keys leave it by giving the focus back to the row. */
+/** The title is saved on blur. Enter and Escape cause a blur by focusing the row. */
 export function Rename(props: { title: string; save(title: string): void; ended(): void }) {
   const field = useRef<HTMLInputElement>(null);
   useEffect(() => {

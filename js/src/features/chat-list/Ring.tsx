@@ -1,12 +1,12 @@
 import type { Context } from "../../protocol/generated";
-import { fullness } from "../../ui/fullness";
+import { contextUsage } from "../../ui/contextUsage";
 import css from "./paddockList.module.css";
 
-const LEAST_SHARE_DRAWN = 0.04;
+const MIN_SHARE_DRAWN = 0.04;
 
 export function Ring({ context }: { context: Context | null }) {
-  const full = context && fullness(context);
-  const share = full ? Math.max(full.share, LEAST_SHARE_DRAWN) : 0;
+  const full = context && contextUsage(context);
+  const share = full ? Math.max(full.share, MIN_SHARE_DRAWN) : 0;
   return (
     <svg className={css.ring} viewBox="0 0 14 14" role="img" data-level={full?.level}>
       <title>{full ? `${full.exact} (${full.percent})` : "Context: —"}</title>

@@ -6,10 +6,11 @@ import { ChatItem } from "./ChatItem";
 import { DeleteDialog } from "./DeleteDialog";
 import { fold } from "./folds";
 import { GroupItem } from "./GroupItem";
-import { type Place, ROW_PX } from "./Item";
+import { ROW_PX, type RowPosition } from "./Item";
 import css from "./paddockList.module.css";
 import type { Row } from "./rows";
-import { useReveal } from "./useReveal";
+import { useFocusAfterArchiving } from "./useFocusAfterArchiving";
+import { useRevealOpenChat } from "./useRevealOpenChat";
 
 export interface Viewport {
   top: number;
@@ -23,23 +24,24 @@ interface Props {
   now: number;
 }
 
-const SPARE_ROWS = 4;
+const OVERSCAN_ROWS = 4;
 
-/** Draws the rows in view, and the active one, which is where Tab enters the tree. */
+/** Renders only the visible rows and the active row, which is where Tab enters the tree. */
 export function Tree({ rows, viewport, canFold, now }: Props) {
   const tree = useRef<HTMLDivElement>(null);
   const openId = useChatId();
   const [activeKey, setActiveKey] = useState<string | null>(null);
-  const [doomed, setDoomed] = useState<{ chat: Chat; heir: Row | undefined } | null>(null);
+  const [deleting, setDeleting] = useState<{ chat: Chat; nextFocus: Row | undefined } | null>(null);
   const indexOf = (key: string | null) => rows.findIndex((row) => row.key === key);
   const active = [indexOf(activeKey), indexOf(openId)].find((index) => index >= 0) ?? 0;
 
-  useReveal(tree, rows);
+  useRevealOpenChat(tree, rows);
 
   const focus = (row: Row | undefined) => {
     if (row) flushSync(() => setActiveKey(row.key));
     tree.current?.querySelector<HTMLElement>("[role=treeitem][tabindex='0']")?.focus();
   };
+  const passFocusOn = useFocusAfterArchiving(rows, focus);
   const move = (event: KeyboardEvent) => {
     const row = rows[active];
     if ((event.target as Element).role !== "treeitem" || !row || row.kind === "period") return;
@@ -51,7 +53,7 @@ export function Tree({ rows, viewport, canFold, now }: Props) {
   };
   const askToDelete = (chat: Chat) => {
     const index = indexOf(chat.id);
-    setDoomed({ chat, heir: below(rows, index) ?? above(rows, index) });
+    setDeleting({ chat, nextFocus: below(rows, index) ?? above(rows, index) });
   };
 
   return (
@@ -69,18 +71,27 @@ export function Tree({ rows, viewport, canFold, now }: Props) {
           if (!row) return null;
           const { key } = row;
           const activate = () => setActiveKey(key);
-          const place: Place = { index, isActive: index === active, canFold, activate };
+          const position: RowPosition = { index, isActive: index === active, canFold, activate };
           if (row.kind === "period") return <Period key={key} name={key} index={index} />;
-          if (row.kind === "group") return <GroupItem key={key} row={row} place={place} />;
-          return <ChatItem key={key} row={row} place={place} now={now} remove={askToDelete} />;
+          if (row.kind === "group") return <GroupItem key={key} row={row} position={position} />;
+          return (
+            <ChatItem
+              key={key}
+              row={row}
+              position={position}
+              now={now}
+              remove={askToDelete}
+              passFocusOn={passFocusOn}
+            />
+          );
         })}
       </div>
-      {doomed && (
+      {deleting && (
         <DeleteDialog
-          chat={doomed.chat}
+          chat={deleting.chat}
           closed={() => {
-            setDoomed(null);
-            focus(indexOf(doomed.chat.id) < 0 ? doomed.heir : undefined);
+            setDeleting(null);
+            focus(indexOf(deleting.chat.id) < 0 ? deleting.nextFocus : undefined);
           }}
         />
       )}
@@ -97,8 +108,8 @@ function Period({ name, index }: { name: string; index: number }) {
 }
 
 function drawnIndexes({ top, height }: Viewport, active: number): number[] {
-  const first = Math.floor(top / ROW_PX) - SPARE_ROWS;
-  const length = Math.ceil(height / ROW_PX) + 2 * SPARE_ROWS;
+  const first = Math.floor(top / ROW_PX) - OVERSCAN_ROWS;
+  const length = Math.ceil(height / ROW_PX) + 2 * OVERSCAN_ROWS;
   const inView = Array.from({ length }, (_, offset) => first + offset);
   return [...new Set([...inView, active])].sort((one, other) => one - other);
 }

@@ -1,14 +1,14 @@
-// Which rows of the list are folded. The browser owns it.
+// Which rows of the chat list are folded. This is stored in the browser.
 import { useLayoutEffect } from "react";
 import { createStore, useStore } from "zustand";
-import { inBrowser } from "../../client/saved";
+import { browserStorage } from "../../client/storage";
 
 type Folds = Record<string, boolean>;
 
 const folds = createStore<Folds>(() => ({}));
 
 function saved(): Folds {
-  return inBrowser.get("folds") ?? folds.getState();
+  return browserStorage.get("folds") ?? folds.getState();
 }
 
 export function useFolds(): Folds {
@@ -17,7 +17,7 @@ export function useFolds(): Folds {
 }
 
 export function fold(key: string, isFolded: boolean): void {
-  // On top of what is saved, since another tab may have folded something meanwhile.
+  // Start from the saved value, because another tab may have changed it.
   folds.setState({ ...saved(), [key]: isFolded });
-  inBrowser.set("folds", folds.getState());
+  browserStorage.set("folds", folds.getState());
 }

@@ -24,7 +24,7 @@ const isChat = (row: Row): row is ChatRow => row.kind === "chat";
 const ids = (all: Row[]) => all.filter(isChat).map((row) => row.key);
 const sectionOf = (one: Chat) => (one.archived ? "archive" : one.project_id);
 
-/** The chats above one, as far as they are in its own section. */
+/** Returns the chat's ancestors, stopping at the first one in another section. */
 function ancestors(one: Chat, chats: Chat[]): Chat[] {
   const parent = chats.find(({ id }) => id === one.parent_id);
   return parent && sectionOf(parent) === sectionOf(one)

@@ -1,5 +1,5 @@
-// From chats, a filter and folding to the rows of the list. Pure, and never recursive: forks of
-// forks can nest deeper than the stack.
+// Computes the rows of the chat list from the chats, the filter and the folded rows. Nothing here
+// is recursive, because forks of forks can nest deeper than the call stack allows.
 import type { Chat, Project } from "../../protocol/generated";
 import { folderName } from "../../state/folders";
 
@@ -7,7 +7,7 @@ export interface TreeInput {
   chats: Chat[];
   projects: Record<string, Project>;
   filter: string;
-  /** By a row's key. What is missing is unfolded, except for the archive. */
+  /** Whether each row is folded, by its key. By default only the archive is folded. */
   folds: Record<string, boolean>;
   /** The last midnight, in milliseconds. */
   today: number;
@@ -17,12 +17,12 @@ interface Branch {
   key: string;
   /** 0 for a group, 1 for the chats at its root, and so on. */
   depth: number;
-  /** All the chats below it. */
+  /** The number of chats below this row, at any depth. */
   count: number;
   isFolded: boolean;
 }
 
-/** `folder` is where its new chats begin: null for scratch, and undefined for the archive. */
+/** `folder` is where the group's new chats start: null for scratch, undefined for the archive. */
 export type GroupRow = Branch & { kind: "group"; name: string; folder: string | null | undefined };
 export type ChatRow = Branch & { kind: "chat"; chat: Chat };
 export type Row = GroupRow | ChatRow | { kind: "period"; key: string };
@@ -31,10 +31,10 @@ interface Node {
   chat: Chat;
   parent?: Node;
   children: Node[];
-  /** The latest in the subtree. */
+  /** The time of the latest activity in this subtree. */
   activeAt: number;
   count: number;
-  /** It matches the filter, or something below it does. */
+  /** Whether this chat or one of its descendants matches the filter. */
   isShown: boolean;
 }
 
@@ -49,13 +49,14 @@ const PERIODS = [
 ];
 
 export function rowsOf({ chats, projects, filter, folds, today }: TreeInput): Row[] {
-  const wanted = comparable(filter.trim());
+  const wanted = normalize(filter.trim());
   const isFolded = (key: string) => !wanted && (folds[key] ?? key === ARCHIVE);
-  const roots = forest(chats, wanted).filter((root) => root.isShown);
-  // By activity alone, so that a star does not lift its whole group.
+  const roots = buildTrees(chats, wanted.split(/\s+/)).filter((root) => root.isShown);
+  // Groups are ordered by activity alone, so that starring a chat does not move its group.
   roots.sort((one, other) => other.activeAt - one.activeAt);
   const groups = grouped(roots, (root) => groupOf(root.chat));
-  groups.sort(([one], [other]) => Number(one === ARCHIVE) - Number(other === ARCHIVE));
+  const archiveLast = (key: string) => (key === ARCHIVE ? 1 : 0);
+  groups.sort(([one], [other]) => archiveLast(one) - archiveLast(other));
 
   return groups.flatMap(([key, members]): Row[] => {
     const count = members.reduce((sum, root) => sum + root.count + 1, 0);
@@ -74,13 +75,15 @@ export function rowsOf({ chats, projects, filter, folds, today }: TreeInput): Ro
   });
 }
 
-/** The keys of the rows that hold a chat's. */
-export function holdersOf(chat: Chat, chats: Record<string, Chat | undefined>): string[] {
+/** Returns the keys of the rows that contain this chat: its group and its ancestors. */
+export function containerKeysOf(chat: Chat, chats: Record<string, Chat | undefined>): string[] {
   const group = groupOf(chat);
   const keys = [group];
   let parent = chats[chat.parent_id ?? ""];
-  for (; parent && groupOf(parent) === group; parent = chats[parent.parent_id ?? ""])
+  while (parent && groupOf(parent) === group) {
     keys.push(parent.id);
+    parent = chats[parent.parent_id ?? ""];
+  }
   return keys;
 }
 
@@ -92,36 +95,45 @@ function periodOf(time: number, today: number): string {
   return PERIODS.find(({ daysBack }) => time >= today - daysBack * DAY_MS)?.name ?? "Older";
 }
 
-function comparable(text: string): string {
-  return text.normalize().toLowerCase();
+/** Removes case, and the accents of European alphabets. */
+function normalize(text: string): string {
+  return text
+    .normalize("NFD")
+    .replace(/[\u0300-\u036f]/g, "")
+    .normalize()
+    .toLowerCase();
 }
 
-// Kept for as long as the chat is unchanged, so that a key does not pay for it again.
+// Cached for each chat object, so that a keystroke does not normalise every title again.
 const searchableTexts = new WeakMap<Chat, string>();
 
 function searchableText(chat: Chat): string {
   const text =
     searchableTexts.get(chat) ??
-    comparable([chat.title, chat.first_message, chat.worktree?.branch].join("\n"));
+    normalize([chat.title, chat.first_message, chat.worktree?.branch].join("\n"));
   searchableTexts.set(chat, text);
   return text;
 }
 
-function forest(chats: Chat[], wanted: string): Node[] {
+function buildTrees(chats: Chat[], words: string[]): Node[] {
   const nodes = new Map<string | null, Node>();
   for (const chat of chats) {
-    const isShown = searchableText(chat).includes(wanted);
+    const isShown = words.every((word) => searchableText(chat).includes(word));
     nodes.set(chat.id, { chat, children: [], activeAt: chat.updated_at, count: 0, isShown });
   }
   const roots: Node[] = [];
   for (const node of nodes.values()) {
     const parent = nodes.get(node.chat.parent_id);
     if (parent && groupOf(parent.chat) === groupOf(node.chat)) node.parent = parent;
-    (node.parent?.children ?? roots).push(node);
+    if (node.parent) node.parent.children.push(node);
+    else roots.push(node);
   }
-  const fromTheTop = [...roots];
-  for (const node of fromTheTop) for (const child of node.children) fromTheTop.push(child);
-  for (const { parent, activeAt, count, isShown } of fromTheTop.reverse()) {
+  // The list grows while it is read, which visits the nodes breadth first.
+  const parentsFirst = [...roots];
+  for (const node of parentsFirst) {
+    for (const child of node.children) parentsFirst.push(child);
+  }
+  for (const { parent, activeAt, count, isShown } of parentsFirst.reverse()) {
     if (!parent) continue;
     parent.activeAt = Math.max(parent.activeAt, activeAt);
     parent.isShown ||= isShown;
@@ -132,13 +144,13 @@ function forest(chats: Chat[], wanted: string): Node[] {
 
 function chatRows(roots: Node[], isFolded: (key: string) => boolean): ChatRow[] {
   const rows: ChatRow[] = [];
-  const waiting: Array<[Node, number]> = [];
+  const stack: Array<[Node, number]> = [];
   const visit = (siblings: Node[], depth: number) => {
     const shown = siblings.filter((node) => node.isShown).sort(bySiblingOrder);
-    for (const node of shown.reverse()) waiting.push([node, depth]);
+    for (const node of shown.reverse()) stack.push([node, depth]);
   };
   visit(roots, 1);
-  for (let next = waiting.pop(); next; next = waiting.pop()) {
+  for (let next = stack.pop(); next; next = stack.pop()) {
     const [{ chat, children, count }, depth] = next;
     const folded = count > 0 && isFolded(chat.id);
     rows.push({ kind: "chat", key: chat.id, chat, depth, count, isFolded: folded });
@@ -148,8 +160,9 @@ function chatRows(roots: Node[], isFolded: (key: string) => boolean): ChatRow[] 
 }
 
 function bySiblingOrder(one: Node, other: Node): number {
-  const byStar = Number(other.chat.starred) - Number(one.chat.starred);
-  return byStar || other.activeAt - one.activeAt || (one.chat.id < other.chat.id ? -1 : 1);
+  if (one.chat.starred !== other.chat.starred) return one.chat.starred ? -1 : 1;
+  if (one.activeAt !== other.activeAt) return other.activeAt - one.activeAt;
+  return one.chat.id < other.chat.id ? -1 : 1;
 }
 
 function grouped(nodes: Node[], keyOf: (node: Node) => string): Array<[string, Node[]]> {

@@ -3,7 +3,7 @@ import { useStore } from "zustand";
 import { Chip, ChipName, Chips, FileLabel, FocusLabel } from "../../content/FileChip";
 import { changeDraft } from "../../state/drafts";
 import { useDraftKey, usePanel, useView } from "../../state/hooks";
-import { attach, incoming, uploads } from "../../state/uploads";
+import { attach, toIncomingFiles, uploads } from "../../state/uploads";
 import { requestFocus } from "../../state/view";
 import { IconButton } from "../../ui/Button";
 import css from "./paddockComposer.module.css";
@@ -22,8 +22,8 @@ export function AttachButton() {
         multiple
         hidden
         onChange={({ target }) => {
-          attach(view, draftKey, incoming(target.files ?? []));
-          // Or picking the same file again would be no change.
+          attach(view, draftKey, toIncomingFiles(target.files ?? []));
+          // Reset the input, or picking the same file again would fire no change event.
           target.value = "";
           requestFocus(view);
         }}
@@ -36,9 +36,9 @@ export function DraftFiles() {
   const { view } = usePanel();
   const draftKey = useDraftKey();
   const files = useDraft((draft) => draft.files);
-  const underWay = useStore(uploads).all.filter((upload) => upload.draftKey === draftKey);
+  const uploading = useStore(uploads).all.filter((upload) => upload.draftKey === draftKey);
   const focus = useView((state) => (state.isFocusDismissed ? null : state.focus));
-  if (files.length + underWay.length === 0 && !focus) return null;
+  if (files.length + uploading.length === 0 && !focus) return null;
 
   const removeButton = (name: string, remove: () => void) => (
     <IconButton
@@ -67,7 +67,7 @@ export function DraftFiles() {
             {removeButton(file.name, () => drop(file.id))}
           </Chip>
         ))}
-        {underWay.map(({ id, name, progress, cancel }) => (
+        {uploading.map(({ id, name, progress, cancel }) => (
           <Chip key={id}>
             <progress value={progress} aria-label={`Uploading ${name}`} />
             <ChipName name={name} />

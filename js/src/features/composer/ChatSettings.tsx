@@ -1,22 +1,21 @@
 import { Switch } from "react-aria-components";
-import { useStore } from "zustand";
 import { api } from "../../client/http";
-import { inBrowser } from "../../client/saved";
+import { browserStorage } from "../../client/storage";
 import { agentWith } from "../../state/agents";
-import { modelKey, offeredModels, settingsFor } from "../../state/choices";
-import { checkEngine, ENGINE_NAMES, type EngineName, engines } from "../../state/engines";
+import { checkEngine, ENGINE_NAMES, type EngineName, useEngineStatuses } from "../../state/engines";
 import {
   useAgentId,
+  useCanChangeChat,
   useChatField,
   useCommand,
   useEngine,
   useEngineName,
-  useHasBegun,
-  useIsSettled,
+  useHasStarted,
   usePanel,
   useServer,
   useView,
 } from "../../state/hooks";
+import { modelKey, offeredModels, settingsFor } from "../../state/newChatSettings";
 import type { NewChatSettings } from "../../state/outbox";
 import { Picker } from "../../ui/Menu";
 import css from "./paddockComposer.module.css";
@@ -34,15 +33,15 @@ const ACCESS = {
   edit: { label: "Edit", detail: "Changes files and cells at once, and asks before it runs code" },
 };
 
-/** A setting of the chat or, until it has begun, of the view. */
+/** Reads and changes a setting of the chat. Before the chat starts, the view holds the value. */
 function useSetting<Name extends Exclude<keyof NewChatSettings, "agent_id">>(name: Name) {
   const { view } = usePanel();
-  const hasBegun = useHasBegun();
+  const hasStarted = useHasStarted();
   const command = useCommand();
   const ofChat = useChatField(name);
   const forNewChat = useView((state) => state.settings[name]);
   const change = (value: NewChatSettings[Name]) => {
-    if (hasBegun) void command((chatId) => api.change(chatId, { [name]: value }));
+    if (hasStarted) void command((chatId) => api.change(chatId, { [name]: value }));
     else view.setState(({ settings }) => ({ settings: { ...settings, [name]: value } }));
   };
   return [ofChat === undefined ? forNewChat : ofChat, change] as const;
@@ -50,23 +49,23 @@ function useSetting<Name extends Exclude<keyof NewChatSettings, "agent_id">>(nam
 
 export function EnginePicker() {
   const { view } = usePanel();
-  const hasBegun = useHasBegun();
+  const hasStarted = useHasStarted();
   const command = useCommand();
   const selected = useEngineName();
   const agentId = useAgentId();
-  const statuses = useStore(engines);
   const names = useServer((state) => state.options?.engines) ?? [];
-  const disabled = !useIsSettled();
+  const statuses = useEngineStatuses(names);
+  const disabled = !useCanChangeChat();
 
   const choose = (engine: EngineName) => {
     if (engine === selected) return;
-    if (!agentId) inBrowser.set("engine", engine);
+    if (!agentId) browserStorage.set("engine", engine);
     const { model } = settingsFor(agentWith(agentId), engine);
-    if (hasBegun) void command((chatId) => api.change(chatId, { engine, model }));
+    if (hasStarted) void command((chatId) => api.change(chatId, { engine, model }));
     else view.setState(({ settings }) => ({ settings: { ...settings, engine, model } }));
   };
   const describe = (name: EngineName) => {
-    const problem = statuses[name]?.problem;
+    const problem = statuses.get(name)?.problem;
     return problem ? `${problem.message} ${problem.remedy}` : ENGINE_DETAILS[name];
   };
   return (
@@ -98,7 +97,7 @@ export function ModelPicker() {
 
   const choose = (model: string) => {
     if (model === selected) return;
-    inBrowser.set(modelKey(agentId, engineName), model);
+    browserStorage.set(modelKey(agentId, engineName), model);
     change(model);
   };
   const fallbackName = selected.charAt(0).toUpperCase() + selected.slice(1);
@@ -107,7 +106,7 @@ export function ModelPicker() {
       name="Model"
       value={models.find(({ id }) => id === selected)?.name ?? fallbackName}
       selected={selected}
-      disabled={!useIsSettled()}
+      disabled={!useCanChangeChat()}
       onOpen={() => checkEngine(engineName)}
       empty={engine?.problem?.message ?? "Asking the engine for its models…"}
       options={models.map(({ id, name, tier, description }) => ({
@@ -124,7 +123,7 @@ export function ModelPicker() {
 export function EffortPicker() {
   const [chosen, change] = useSetting("effort");
   const choose = (effort: keyof typeof EFFORTS) => {
-    inBrowser.set("effort", effort);
+    browserStorage.set("effort", effort);
     change(effort);
   };
   return (
@@ -133,7 +132,7 @@ export function EffortPicker() {
       value={chosen ? EFFORTS[chosen] : "default"}
       shown={chosen ? undefined : "Effort"}
       selected={chosen ?? ""}
-      disabled={!useIsSettled()}
+      disabled={!useCanChangeChat()}
       options={(["low", "medium", "high", "max"] as const).map((id) => ({
         id,
         label: EFFORTS[id],
@@ -147,7 +146,7 @@ export function AccessPicker() {
   const [chosen, change] = useSetting("access");
   const allowed = useServer((state) => state.options?.access);
   const choose = (access: keyof typeof ACCESS) => {
-    inBrowser.set("access", access);
+    browserStorage.set("access", access);
     change(access);
   };
   return (
@@ -155,7 +154,7 @@ export function AccessPicker() {
       name="Access"
       value={ACCESS[chosen ?? "edit"].label}
       selected={chosen ?? "edit"}
-      disabled={!useIsSettled()}
+      disabled={!useCanChangeChat()}
       options={(["plan", "guided", "edit"] as const).map((id) => ({
         id,
         ...ACCESS[id],

@@ -1,7 +1,7 @@
 import { type ReactNode, useId } from "react";
 import { api } from "../../client/http";
 import { useChatField, useChatId, useCommand, useIsRunning } from "../../state/hooks";
-import { hurry } from "../../state/outbox";
+import { skipEngineWait } from "../../state/outbox";
 import { Button, IconButton } from "../../ui/Button";
 import { counted } from "../../ui/format";
 import { AttachButton, DraftFiles } from "./Attachments";
@@ -17,7 +17,8 @@ import { EditBar } from "./EditBar";
 import { EnhanceButton, EnhancedBar } from "./Enhance";
 import { MessageBox } from "./MessageBox";
 import css from "./paddockComposer.module.css";
-import { BackgroundStrip, ChildrenStrip, QueueStrip } from "./Strips";
+import { QueueStrip } from "./QueueStrip";
+import { BackgroundStrip, ChildrenStrip } from "./Strips";
 import { useDictation } from "./useDictation";
 import { useDraft } from "./useDraft";
 import { useSending } from "./useSending";
@@ -34,7 +35,7 @@ export function Composer({ status }: { status: ReactNode }) {
   const hintId = useId();
 
   const stop = () => {
-    hurry();
+    skipEngineWait();
     void command(api.stop);
   };
   return (

@@ -25,7 +25,7 @@ export function DictationBar({ phase, cancel }: Dictation) {
     <div className={css.strip}>
       <div className={css.row}>
         <span className={css.heading}>
-          <span role="status">{wordsFor(phase)}</span>{" "}
+          <span role="status">{labelFor(phase)}</span>{" "}
           {phase.kind === "listening" && <Clock {...phase} />}
         </span>
         <Button look="link" onClick={cancel}>
@@ -40,7 +40,7 @@ function Clock({ since, maxSeconds }: { since: number; maxSeconds: number }) {
   return `${stopwatch(useNow(500) - since)} of ${stopwatch(maxSeconds * 1000)}`;
 }
 
-function wordsFor(phase: Phase): string {
+function labelFor(phase: Phase): string {
   switch (phase.kind) {
     case "listening":
       return "Listening…";

@@ -1,8 +1,8 @@
 import { type RefObject, useEffect, useState } from "react";
 import type { DropListener } from "../../client/host";
-import { reporting } from "../../state/commands";
+import { withErrorNotice } from "../../state/commands";
 import { useDraftKey, usePanel } from "../../state/hooks";
-import { attach, incoming } from "../../state/uploads";
+import { attach, toIncomingFiles } from "../../state/uploads";
 import css from "./paddockComposer.module.css";
 
 /** Attaches the files that are dropped on `target`, and covers it while some are held over it. */
@@ -17,7 +17,7 @@ export function DropZone({ target }: { target: RefObject<HTMLElement | null> }) 
     const listener: DropListener = {
       hover: setIsOver,
       drop: (files) =>
-        reporting(
+        withErrorNotice(
           view,
           files.then((found) => attach(view, draftKey, found)),
         ),
@@ -31,15 +31,16 @@ export function DropZone({ target }: { target: RefObject<HTMLElement | null> }) 
 }
 
 function watchDesktopDrops(target: HTMLElement, listener: DropListener, signal: AbortSignal): void {
-  const hear = (event: DragEvent) => {
+  const onDrag = (event: DragEvent) => {
     if (!event.dataTransfer?.types.includes("Files")) return;
     event.preventDefault();
     event.stopPropagation();
     const staysInside = target.contains(event.relatedTarget as Node | null);
     listener.hover(event.type === "dragover" || (event.type === "dragleave" && staysInside));
-    if (event.type === "drop") listener.drop(Promise.resolve(incoming(event.dataTransfer.files)));
+    if (event.type === "drop")
+      listener.drop(Promise.resolve(toIncomingFiles(event.dataTransfer.files)));
   };
   for (const type of ["dragover", "dragleave", "drop"] as const) {
-    target.addEventListener(type, hear, { signal });
+    target.addEventListener(type, onDrag, { signal });
   }
 }

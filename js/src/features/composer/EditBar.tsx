@@ -1,10 +1,11 @@
-import { api } from "../../client/http";
-import { closeDraft } from "../../state/drafts";
+import { useEffect } from "react";
+import { NotFoundError } from "../../client/http";
+import { closeDraft, keepEditAsDraft } from "../../state/drafts";
 import { useChatField, useChatId, usePanel } from "../../state/hooks";
+import { useTail } from "../../state/useTail";
 import { requestFocus } from "../../state/view";
 import { IconButton } from "../../ui/Button";
 import { sideEffects, tailSize } from "../../ui/format";
-import { useLoaded } from "../../ui/useLoaded";
 import css from "./paddockComposer.module.css";
 import { useDraft } from "./useDraft";
 
@@ -16,9 +17,14 @@ export function EditBar() {
 function Editing({ messageId }: { messageId: string }) {
   const { view } = usePanel();
   const chatId = useChatId();
-  const tail = useLoaded(`${messageId}/${useChatField("seq")}`, () => api.tail(chatId, messageId));
+  const tail = useTail(messageId);
   const tasks = useChatField("background")?.length;
-  const backOut = () => {
+  const isMessageGone = tail.error instanceof NotFoundError;
+  useEffect(() => {
+    if (isMessageGone) keepEditAsDraft(chatId);
+  }, [chatId, isMessageGone]);
+  if (isMessageGone) return null;
+  const cancelEdit = () => {
     closeDraft(chatId);
     requestFocus(view);
   };
@@ -27,10 +33,10 @@ function Editing({ messageId }: { messageId: string }) {
       <div className={css.row}>
         <span className={css.heading} role="status">
           <strong>Editing.</strong>{" "}
-          {tail.value ? `Resending discards ${tailSize(tail.value)}.` : tail.error?.message}
-          {sideEffects(tasks, tail.value?.undoes_clear)}
+          {tail.data ? `Resending discards ${tailSize(tail.data)}.` : tail.error?.message}
+          {sideEffects(tasks, tail.data?.undoes_clear)}
         </span>
-        <IconButton icon="cross" label="Cancel the edit (Esc)" onClick={backOut} />
+        <IconButton icon="cross" label="Cancel the edit (Esc)" onClick={cancelEdit} />
       </div>
     </div>
   );

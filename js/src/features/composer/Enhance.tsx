@@ -1,9 +1,9 @@
 import { useState } from "react";
 import { api } from "../../client/http";
-import { reporting } from "../../state/commands";
+import { withErrorNotice } from "../../state/commands";
 import { changeDraft, draftOf } from "../../state/drafts";
-import { useChatId, useDraftKey, useEngineName, useHasBegun, usePanel } from "../../state/hooks";
-import { freeChatId, requestFocus } from "../../state/view";
+import { useChatId, useDraftKey, useEngineName, useHasStarted, usePanel } from "../../state/hooks";
+import { ensureUnusedChatId, requestFocus } from "../../state/view";
 import { Button, IconButton } from "../../ui/Button";
 import css from "./paddockComposer.module.css";
 import { useDraft } from "./useDraft";
@@ -11,7 +11,7 @@ import { useDraft } from "./useDraft";
 export function EnhanceButton() {
   const { view } = usePanel();
   const chatId = useChatId();
-  const hasBegun = useHasBegun();
+  const hasStarted = useHasStarted();
   const draftKey = useDraftKey();
   const isBlank = useDraft((draft) => !draft.text.trim());
   const engine = useEngineName();
@@ -19,7 +19,7 @@ export function EnhanceButton() {
 
   const enhance = async () => {
     const from = draftOf(draftKey).text;
-    const { text: to } = await api.enhance(hasBegun ? chatId : freeChatId(view), {
+    const { text: to } = await api.enhance(hasStarted ? chatId : ensureUnusedChatId(view), {
       text: from,
       engine,
     });
@@ -30,7 +30,7 @@ export function EnhanceButton() {
   const click = () => {
     setIsBusy(true);
     requestFocus(view);
-    void reporting(view, enhance()).then(() => setIsBusy(false));
+    void withErrorNotice(view, enhance()).then(() => setIsBusy(false));
   };
   return (
     <IconButton
@@ -51,7 +51,7 @@ export function undoEnhance(draftKey: string): void {
 export function EnhancedBar() {
   const { view } = usePanel();
   const draftKey = useDraftKey();
-  // Once the user has added to it, Undo would take their words too.
+  // Hide Undo once the user edits the enhanced text, because it would discard their edits.
   if (!useDraft((draft) => draft.enhanced?.to === draft.text)) return null;
   const undo = () => {
     undoEnhance(draftKey);

@@ -1,29 +1,30 @@
 import { type ClipboardEvent, type KeyboardEvent, useEffect, useLayoutEffect, useRef } from "react";
-import { beginEdit, changeDraft, closeDraft, draftOf, followDraft } from "../../state/drafts";
-import { useDraftKey, useIsRunning, useIsSettled, usePanel, useView } from "../../state/hooks";
+import { beginEdit, changeDraft, closeDraft, draftOf, syncDraft } from "../../state/drafts";
+import { useCanChangeChat, useDraftKey, useIsRunning, usePanel, useView } from "../../state/hooks";
 import { server, transcriptOf } from "../../state/server";
-import { attach, incoming } from "../../state/uploads";
+import type { Turn } from "../../state/transcript";
+import { attach, toIncomingFiles } from "../../state/uploads";
 import { isComposing, isSubmitKey } from "../../ui/keys";
 import { undoEnhance } from "./Enhance";
 import css from "./paddockComposer.module.css";
 import { SuggestionList } from "./SuggestionList";
 import { useCompletion } from "./useCompletion";
 import { useDraft } from "./useDraft";
-import { useHeadStart } from "./useHeadStart";
+import { usePrewarm } from "./usePrewarm";
 
 export function MessageBox({ hintId, submit }: { hintId: string; submit(): void }) {
   const { view } = usePanel();
   const draftKey = useDraftKey();
   const text = useDraft((draft) => draft.text);
   const running = useIsRunning();
-  const isSettled = useIsSettled();
+  const canChangeChat = useCanChangeChat();
   const box = useGrowingBox(text);
-  const { sources, begin } = useHeadStart(box);
+  const { sources, prewarm } = usePrewarm(box);
   const completion = useCompletion(box, text, sources);
 
   useLayoutEffect(() => {
     const following = new AbortController();
-    followDraft(draftKey, following.signal);
+    syncDraft(draftKey, following.signal);
     return () => following.abort();
   }, [draftKey]);
 
@@ -33,7 +34,7 @@ export function MessageBox({ hintId, submit }: { hintId: string; submit(): void 
     if (isSubmitKey(event)) return submit;
     if (event.key === "Escape" && edit) return () => closeDraft(draftKey);
     if (isUndo && enhanced?.to === text) return () => undoEnhance(draftKey);
-    if (event.key === "ArrowUp" && !text && files.length === 0 && !edit && isSettled) {
+    if (event.key === "ArrowUp" && !text && files.length === 0 && !edit && canChangeChat) {
       return () => editLastMessage(draftKey);
     }
   };
@@ -45,10 +46,10 @@ export function MessageBox({ hintId, submit }: { hintId: string; submit(): void 
   };
   const onPaste = (event: ClipboardEvent) => {
     const { files, types } = event.clipboardData;
-    // Cells copied from a spreadsheet come with a picture of themselves.
+    // Cells copied from a spreadsheet include an image of themselves. Paste only their text.
     if (files.length === 0 || (types.includes("text/html") && types.includes("text/plain"))) return;
     event.preventDefault();
-    attach(view, draftKey, incoming(files));
+    attach(view, draftKey, toIncomingFiles(files));
   };
 
   return (
@@ -59,10 +60,12 @@ export function MessageBox({ hintId, submit }: { hintId: string; submit(): void 
         className={css.message}
         aria-label="Message"
         aria-describedby={hintId}
-        placeholder={running ? "Add to the queue…" : "Hand over a task. @ for files"}
+        placeholder={
+          running ? "Add to the queue…" : "Hand over a task. @ for files, cells and variables"
+        }
         rows={2}
         value={text}
-        onFocus={begin}
+        onFocus={prewarm}
         onChange={(event) => changeDraft(draftKey, { text: event.target.value })}
         onKeyDown={onKeyDown}
         onPaste={onPaste}
@@ -79,9 +82,13 @@ function editLastMessage(chatId: string): void {
   );
   const messages = entries
     .slice(cleared + 1)
-    .map((entry) => (entry.kind === "turn" ? entry.message : null));
+    .flatMap((entry) => (entry.kind === "turn" ? messagesIn(entry) : []));
   const last = messages.findLast(Boolean);
   if (last) beginEdit(chatId, last);
+}
+
+function messagesIn({ message, items }: Turn) {
+  return [message, ...items.map((item) => (item.kind === "steering" ? item.message : null))];
 }
 
 /** The box grows with its text, and takes the focus when asked. */
@@ -96,7 +103,7 @@ function useGrowingBox(text: string) {
   useLayoutEffect(() => {
     if (!box.current) return;
     box.current.style.height = "";
-    // A hidden panel measures nothing.
+    // In a hidden panel the measured height is 0, which must not be applied.
     const height = text ? box.current.scrollHeight : 0;
     if (height) box.current.style.height = `${height}px`;
   }, [text]);

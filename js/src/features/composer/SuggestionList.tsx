@@ -23,9 +23,9 @@ export function SuggestionList({ id, name, options, index, note, pick }: ListPro
       {options.length > 0 && (
         <div ref={list} id={id} role="listbox" aria-label={name} tabIndex={-1}>
           {options.map((option, place) => (
-            // biome-ignore lint/a11y: the keys are those of the box, which keeps the focus
+            // biome-ignore lint/a11y: the message box keeps the focus and handles the keys
             <div
-              key={option.text}
+              key={option.link ?? option.text}
               id={`${id}-${place}`}
               role="option"
               aria-selected={place === index}

@@ -1,4 +1,4 @@
-// The microphone, as far as the browser allows it.
+// Records from the microphone, and explains the browser's errors to the user.
 
 const REFUSALS: Record<string, string> = {
   NotAllowedError: "The microphone was refused. Allow it in the browser's settings for this page.",
@@ -7,7 +7,7 @@ const REFUSALS: Record<string, string> = {
 };
 
 export interface Recording {
-  /** Lets go of the microphone. */
+  /** Stops recording, releases the microphone and returns the audio. */
   finish(): Promise<Blob>;
 }
 

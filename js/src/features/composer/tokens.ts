@@ -1,8 +1,8 @@
-// The word at the caret that can be completed, and what takes its place.
+// Finds the word at the caret that can be completed, and formats its replacement.
 
 export interface Token {
   sign: "@" | "/";
-  /** Where the sign is. */
+  /** The index of the sign in the text. */
   start: number;
   /** What follows the sign, up to the caret. */
   typed: string;
@@ -10,7 +10,7 @@ export interface Token {
 
 const LONGEST_TOKEN = 300;
 
-/** A command begins the message. A file's name begins a word, so an e-mail address is none. */
+/** `/` counts only at the start of the message, and `@` only at the start of a word. */
 export function tokenAt(text: string, caret: number): Token | null {
   const near = text.slice(Math.max(0, caret - LONGEST_TOKEN), caret);
   const word = near.split(/[\s(]/).at(-1) ?? "";
@@ -20,7 +20,7 @@ export function tokenAt(text: string, caret: number): Token | null {
   return word.startsWith("/") && start === 0 ? { sign: "/", start, typed } : null;
 }
 
-/** As Markdown code, which needs more backticks around it than it has in a row inside. */
+/** Formats a path as Markdown code. The fence must be longer than any run of backticks inside. */
 export function inBackticks(path: string): string {
   const longest = Math.max(0, ...(path.match(/`+/g) ?? []).map((run) => run.length));
   const fence = "`".repeat(longest + 1);

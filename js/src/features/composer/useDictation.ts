@@ -19,15 +19,16 @@ export interface Dictation {
   cancel(): void;
 }
 
-/** The words are added to the draft. Leaving the chat ends a recording, and keeps what was said. */
+/** Appends dictated text to the draft. Leaving the chat ends the recording and keeps its text. */
 export function useDictation(): Dictation {
   const { view } = usePanel();
   const chatId = useChatId();
   const draftKey = useDraftKey();
   const [phase, setPhase] = useState<Phase>({ kind: "idle" });
   const finish = useRef(() => {});
-  const life = useRef(new AbortController());
-  // A chat that begins meanwhile takes the words along.
+  const controller = useRef(new AbortController());
+  // If the chat starts during dictation, its draft key changes, and the text must go to the new
+  // key.
   const latest = useRef({ chatId, draftKey });
   latest.current = { chatId, draftKey };
 
@@ -63,26 +64,30 @@ export function useDictation(): Dictation {
     requestFocus(view);
   };
   const begin = () => {
-    life.current = new AbortController();
-    const { signal } = life.current;
+    controller.current = new AbortController();
+    const { signal } = controller.current;
     view.setState({ error: null });
     void dictate(signal)
-      .catch((error) => signal.aborted || view.setState({ error: messageOf(error) }))
-      .then(() => signal.aborted || setPhase({ kind: "idle" }));
+      .catch((error) => {
+        if (!signal.aborted) view.setState({ error: messageOf(error) });
+      })
+      .then(() => {
+        if (!signal.aborted) setPhase({ kind: "idle" });
+      });
   };
   const cancel = () => {
-    life.current.abort();
+    controller.current.abort();
     setPhase({ kind: "idle" });
     requestFocus(view);
   };
 
-  // biome-ignore lint/correctness/useExhaustiveDependencies: it is about leaving that chat
+  // biome-ignore lint/correctness/useExhaustiveDependencies: the cleanup must run when the chat changes
   useEffect(() => () => finish.current(), [chatId]);
-  useEffect(() => () => life.current.abort(), []);
+  useEffect(() => () => controller.current.abort(), []);
   return { phase, begin, cancel, finish: () => finish.current() };
 }
 
-/** The share that is fetched, until the model is ready. */
+/** Yields the download's progress, from 0 to 1, until the speech model is ready. */
 async function* loadingModel(): AsyncGenerator<number> {
   while (true) {
     const { status, progress } = await api.speechModel();

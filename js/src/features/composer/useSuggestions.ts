@@ -1,12 +1,15 @@
 import { useEffect, useState } from "react";
 import type { SlashCommand } from "../../protocol/generated";
-import { OWN_COMMANDS } from "./ownCommands";
+import { LOCAL_COMMANDS } from "./localCommands";
 import { inBackticks, type Token } from "./tokens";
-import type { Sources } from "./useHeadStart";
+import { useNotebookSuggestions } from "./useNotebookSuggestions";
+import type { CompletionSources } from "./usePrewarm";
 
 export interface Suggestion {
-  /** What takes the token's place. */
+  /** The text that replaces the token. */
   text: string;
+  /** For a cell or a variable: what the agent is sent in place of `text`. */
+  link?: string;
   label: string;
   detail: string;
 }
@@ -14,16 +17,17 @@ export interface Suggestion {
 export interface Suggestions {
   options: Suggestion[];
   note?: string;
-  /** They are still those of an earlier key. */
+  /** True while the options still belong to an earlier keystroke. */
   isStale?: boolean;
 }
 
 export function useSuggestions(
   token: Token | null,
-  { commands = [], files }: Sources,
+  { commands = [], files }: CompletionSources,
 ): Suggestions {
   const typed = token?.sign === "@" ? token.typed : null;
   const [found, setFound] = useState<{ typed: string; paths: string[] } | null>(null);
+  const inNotebook = useNotebookSuggestions(typed);
 
   useEffect(() => {
     if (typed === null || !files || files instanceof Error) return setFound(null);
@@ -36,12 +40,16 @@ export function useSuggestions(
   }, [typed, files]);
 
   if (!token) return { options: [] };
-  if (token.sign === "/") return { options: matching([...OWN_COMMANDS, ...commands], token.typed) };
-  if (files instanceof Error) return { options: [], note: files.message };
-  if (!found) return { options: [], note: "Listing the files…", isStale: files !== undefined };
-  const cut = files?.isCut ? "The folder is large, and not all of it is listed." : undefined;
-  const note = cut ?? (found.paths.length === 0 ? "No file matches." : undefined);
-  return { options: found.paths.map(ofPath), note, isStale: found.typed !== typed };
+  if (token.sign === "/")
+    return { options: matching([...LOCAL_COMMANDS, ...commands], token.typed) };
+  // The files wait for the notebook, whose matches would otherwise push in above the chosen one.
+  if (!inNotebook) return { options: [], note: "Looking at the notebook…", isStale: true };
+  const options = [...inNotebook.first, ...(found?.paths ?? []).map(ofPath), ...inNotebook.last];
+  if (files instanceof Error) return { options, note: files.message };
+  if (!found) return { options, note: "Listing the files…", isStale: files !== undefined };
+  const cut = files?.isTruncated ? "The folder is large, and not all of it is listed." : undefined;
+  const note = cut ?? (options.length === 0 ? "Nothing matches." : undefined);
+  return { options, note, isStale: found.typed !== typed };
 }
 
 function ofPath(path: string): Suggestion {
@@ -54,11 +62,11 @@ function ofPath(path: string): Suggestion {
 }
 
 function matching(commands: SlashCommand[], typed: string): Suggestion[] {
-  const place = ({ name }: SlashCommand) => name.toLowerCase().indexOf(typed.toLowerCase());
-  const isWhole = ({ name }: SlashCommand) => Number(name === typed);
+  const matchIndex = ({ name }: SlashCommand) => name.toLowerCase().indexOf(typed.toLowerCase());
+  const isExact = ({ name }: SlashCommand) => Number(name === typed);
   return commands
-    .filter((command) => place(command) >= 0)
-    .sort((one, other) => isWhole(other) - isWhole(one) || place(one) - place(other))
+    .filter((command) => matchIndex(command) >= 0)
+    .sort((one, other) => isExact(other) - isExact(one) || matchIndex(one) - matchIndex(other))
     .map(({ name, argument_hint, description }) => ({
       text: `/${name}`,
       label: `/${name} ${argument_hint}`.trim(),

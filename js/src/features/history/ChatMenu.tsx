@@ -1,11 +1,11 @@
 import { api } from "../../client/http";
 import { chatLink } from "../../client/page";
-import { clearContext, openProject, reporting } from "../../state/commands";
+import { clearContext, openProject, withErrorNotice } from "../../state/commands";
 import {
+  useCanChangeChat,
   useChatField,
   useChatId,
   useCommand,
-  useIsSettled,
   usePanel,
   useServer,
 } from "../../state/hooks";
@@ -22,8 +22,8 @@ export function ChatMenu() {
 function useContextOptions(): Option[] {
   const { view } = usePanel();
   const command = useCommand();
-  const disabled = !useIsSettled();
-  const reset = () => view.setState({ question: { kind: "reset" } });
+  const disabled = !useCanChangeChat();
+  const reset = () => view.setState({ dialog: { kind: "reset" } });
   return [
     { id: "compact", label: "Compact context", disabled, choose: () => command(api.compact) },
     { id: "clear", label: "Clear context", disabled, choose: () => clearContext(view) },
@@ -36,12 +36,12 @@ function useSharingOptions(): Option[] {
   const chatId = useChatId();
   const title = useChatField("title");
   const save = (format: "md" | "ipynb") => async () => {
-    const content = await reporting(view, api.exported(chatId, format));
+    const content = await withErrorNotice(view, api.exported(chatId, format));
     if (content) download(`${title}.${format}`, content);
   };
-  const inTerminal = () => view.setState({ question: { kind: "terminal" } });
+  const inTerminal = () => view.setState({ dialog: { kind: "terminal" } });
   const options: Option[] = [
-    { id: "md", label: "Export as Markdown", parted: true, choose: save("md") },
+    { id: "md", label: "Export as Markdown", hasSeparator: true, choose: save("md") },
     { id: "ipynb", label: "Export as a notebook", choose: save("ipynb") },
     { id: "terminal", label: "Continue in a terminal…", choose: inTerminal },
     { id: "link", label: "Copy link", choose: () => copyText(chatLink(chatId)) },
@@ -54,10 +54,10 @@ function useFolderOptions(): Option[] {
   const { view } = usePanel();
   const projectId = useChatField("project_id");
   const project = useServer((state) => state.projects[projectId ?? ""]);
-  const disabled = !useIsSettled();
+  const disabled = !useCanChangeChat();
   if (!project) {
-    const choose = () => view.setState({ question: { kind: "promote" } });
-    return [{ id: "promote", label: "Promote to project…", parted: true, disabled, choose }];
+    const choose = () => view.setState({ dialog: { kind: "promote" } });
+    return [{ id: "promote", label: "Promote to project…", hasSeparator: true, disabled, choose }];
   }
   const trust: Option = {
     id: "trust",
@@ -66,5 +66,5 @@ function useFolderOptions(): Option[] {
     choose: () => setTrust(view, project.path, !project.trusted),
   };
   const choose = () => openProject(view, project.path);
-  return [{ id: "project", label: "Notes and routines", parted: true, choose }, trust];
+  return [{ id: "project", label: "Notes and routines", hasSeparator: true, choose }, trust];
 }

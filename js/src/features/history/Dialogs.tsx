@@ -1,33 +1,35 @@
+import { useQuery } from "@tanstack/react-query";
 import { useId, useState } from "react";
 import { api, changesApi } from "../../client/http";
 import type { Rewind } from "../../protocol/generated";
-import { run } from "../../state/commands";
+import { runCommand } from "../../state/commands";
 import { useChat, useChatId, useFolder, usePanel, useServer, useView } from "../../state/hooks";
+import { useTail } from "../../state/useTail";
 import { requestFocus, startChat } from "../../state/view";
 import { Checkbox, Detail, TextField, Verbatim } from "../../ui/Card";
 import { copyText } from "../../ui/clipboard";
 import { Dialog } from "../../ui/Dialog";
 import { sideEffects, tailSize } from "../../ui/format";
-import { useLoaded } from "../../ui/useLoaded";
-import { RewindDialog, RewindFiles, useRewinding } from "./Rewinding";
+import { RewindDialog, RewindList } from "./RewindDialog";
+import { useRewindPlan } from "./useRewindPlan";
 
 interface Props {
   closed(): void;
 }
 
-/** What the panel asks before it changes a chat's history. */
+/** Shows the confirmation dialog that the view asks for, if any. */
 export function HistoryDialog() {
   const { view } = usePanel();
-  const question = useView((state) => state.question);
+  const dialog = useView((state) => state.dialog);
   const closed = () => {
-    view.setState({ question: null });
+    view.setState({ dialog: null });
     requestFocus(view);
   };
-  switch (question?.kind) {
+  switch (dialog?.kind) {
     case "revert":
-      return <Revert {...question} closed={closed} />;
+      return <Revert {...dialog} closed={closed} />;
     case "rewind":
-      return <RewindDialog {...question} closed={closed} />;
+      return <RewindDialog {...dialog} closed={closed} />;
     case "clear":
       return <Clear closed={closed} />;
     case "reset":
@@ -36,6 +38,7 @@ export function HistoryDialog() {
       return <Promote closed={closed} />;
     case "terminal":
       return <Terminal closed={closed} />;
+    case "variant":
     case undefined:
       return null;
   }
@@ -43,35 +46,38 @@ export function HistoryDialog() {
 
 function Revert({ messageId, isOwn, closed }: Props & { messageId: string; isOwn: boolean }) {
   const chatId = useChatId();
-  const tail = useLoaded(`${messageId}/${useChat()?.seq}`, () => api.tail(chatId, messageId));
+  const tail = useTail(messageId);
   const [restores, setRestores] = useState(false);
-  const rewinding = useRewinding(messageId, () => changesApi.revertPlan(chatId, messageId));
+  const rewinding = useRewindPlan(["revert-plan", chatId, messageId], () =>
+    changesApi.revertPlan(chatId, messageId),
+  );
   const send = (rewind?: Rewind) =>
-    run(chatId, () => api.revert(chatId, { message_id: messageId, rewind }));
-  const revert = () => (restores ? rewinding.carryOut(send) : send());
+    runCommand(chatId, () => api.revert(chatId, { message_id: messageId, rewind }));
+  const revert = () => (restores ? rewinding.execute(send) : send());
   return (
     <Dialog
       title="Revert to here?"
       action="Revert"
-      ready={!!tail.value}
+      ready={!!tail.data}
       act={revert}
       closed={closed}
     >
       <p>
-        {tail.value
-          ? `${tailSize(tail.value)} will go${isOwn ? ", this one of yours included" : ""}, and the agent forgets them.`
+        {tail.data
+          ? `${tailSize(tail.data)} will go${isOwn ? ", this one of yours included" : ""}, and the agent forgets them.`
           : (tail.error?.message ?? "Counting what would go…")}
       </p>
       <p>
-        {!restores && "Files stay as they are. "}You can bring back what goes as a chat of its own.
+        {!restores && "Files and variables stay as they are. "}You can bring back what goes as a
+        chat of its own.
       </p>
-      {(restores || !!rewinding.plan?.files.length) && (
+      {(restores || rewinding.hasAnything) && (
         <Checkbox checked={restores} change={setRestores}>
-          Also restore the files that those turns changed
+          Also restore the files and variables that those turns changed
         </Checkbox>
       )}
-      {restores && <RewindFiles {...rewinding} />}
-      <SideEffects undoesClear={tail.value?.undoes_clear} />
+      {restores && <RewindList {...rewinding} />}
+      <SideEffects undoesClear={tail.data?.undoes_clear} />
     </Dialog>
   );
 }
@@ -83,7 +89,7 @@ function SideEffects({ undoesClear }: { undoesClear?: boolean }) {
 
 function Clear({ closed }: Props) {
   const chatId = useChatId();
-  const clear = () => run(chatId, api.clear);
+  const clear = () => runCommand(chatId, api.clear);
   return (
     <Dialog title="Clear the context?" action="Clear" act={clear} closed={closed}>
       <SideEffects />
@@ -96,7 +102,7 @@ function Reset({ closed }: Props) {
   const chatId = useChatId();
   const folder = useFolder();
   const reset = async () => {
-    const { agent, engine, access, model, effort } = await run(chatId, api.reset);
+    const { agent, engine, access, model, effort } = await runCommand(chatId, api.reset);
     startChat(view, folder);
     view.setState({
       settings: { agent_id: agent?.id, engine, access, model, effort, dont_ask: false },
@@ -119,7 +125,7 @@ function Promote({ closed }: Props) {
   const [typed, setTyped] = useState("");
   const listId = useId();
   const path = typed.trim().replace(/^\/+/, "");
-  const promote = () => run(chatId, () => api.promote(chatId, { path }));
+  const promote = () => runCommand(chatId, () => api.promote(chatId, { path }));
   return (
     <Dialog
       title="Promote to project"
@@ -151,7 +157,10 @@ function Promote({ closed }: Props) {
 
 function Terminal({ closed }: Props) {
   const chatId = useChatId();
-  const { value, error } = useLoaded(chatId, () => api.terminalCommand(chatId));
+  const { data: value, error } = useQuery({
+    queryKey: ["terminal-command", chatId],
+    queryFn: () => api.terminalCommand(chatId),
+  });
   const copy = () => copyText(value?.text ?? "");
   return (
     <Dialog title="Continue in a terminal" action="Copy" ready={!!value} act={copy} closed={closed}>

@@ -2,41 +2,41 @@ import { useState } from "react";
 import { keeperApi } from "../../client/http";
 import type { Routine, RoutineDefinition } from "../../protocol/generated";
 import { usePanel } from "../../state/hooks";
-import { noteChat } from "../../state/server";
-import { useUnsaved } from "../../state/useUnsaved";
-import { useWork } from "../../state/useWork";
+import { storeChat } from "../../state/server";
+import { useAction } from "../../state/useAction";
+import { useUnsavedEdits } from "../../state/useUnsavedEdits";
 import { openChat } from "../../state/view";
 import { Button } from "../../ui/Button";
 import { Failure } from "../../ui/Card";
 import { Dialog } from "../../ui/Dialog";
 import { ActionMenu } from "../../ui/Menu";
 import { SheetFrame } from "../../ui/SheetFrame";
+import { useRoutines } from "./queries";
 import { RoutineFields } from "./RoutineFields";
 import { RunHistory } from "./RunHistory";
-import { useFetched } from "./useFetched";
 import { Webhook } from "./Webhook";
 
-/** Without a `routineId`, for a new one. */
+/** Edits a routine, or creates one if `routineId` is null. */
 export function RoutineEditor(props: { projectId: string | null; routineId: string | null }) {
   const { projectId, routineId } = props;
   const { view } = usePanel();
-  const fetched = useFetched(projectId, keeperApi.routines);
-  const routine = fetched.value?.routines.find(({ id }) => id === routineId);
-  const [edits, setEdits] = useUnsaved<RoutineDefinition>(`routine:${routineId ?? projectId}`);
-  const [isDoomed, setIsDoomed] = useState(false);
-  const { isBusy, error, attempt } = useWork();
+  const routines = useRoutines(projectId);
+  const routine = routines.data?.routines.find(({ id }) => id === routineId);
+  const [edits, setEdits] = useUnsavedEdits<RoutineDefinition>(`routine:${routineId ?? projectId}`);
+  const [isConfirmingDelete, setIsConfirmingDelete] = useState(false);
+  const { isBusy, error, attempt } = useAction();
   const form = edits ?? (routine ? definitionOf(routine) : blank(projectId));
 
   const close = () => view.setState({ sheet: { kind: "project", projectId, page: "Routines" } });
   const save = async () => {
     const { id } = await (routineId ? keeperApi.change(routineId, form) : keeperApi.create(form));
-    await fetched.refresh();
+    await routines.refresh();
     setEdits(null);
     view.setState({ sheet: { kind: "routine", projectId, routineId: id } });
   };
   const runNow = async (id: string) => {
     const chat = await keeperApi.run(id);
-    noteChat(chat);
+    storeChat(chat);
     openChat(view, chat.id, "listed");
   };
   const remove = async (id: string) => {
@@ -44,7 +44,7 @@ export function RoutineEditor(props: { projectId: string | null; routineId: stri
     setEdits(null);
     close();
   };
-  const isWhole = form.name.trim() !== "" && form.prompt.trim() !== "";
+  const isComplete = form.name.trim() !== "" && form.prompt.trim() !== "";
   const actions = (
     <>
       {routine && !edits ? (
@@ -52,7 +52,7 @@ export function RoutineEditor(props: { projectId: string | null; routineId: stri
           Run now
         </Button>
       ) : (
-        <Button look="primary" disabled={!isWhole || isBusy} onClick={attempt(save)}>
+        <Button look="primary" disabled={!isComplete || isBusy} onClick={attempt(save)}>
           Save
         </Button>
       )}
@@ -60,27 +60,45 @@ export function RoutineEditor(props: { projectId: string | null; routineId: stri
         name="Routine menu"
         options={[
           { id: "undo", label: "Discard my edits", disabled: !edits, choose: () => setEdits(null) },
-          { id: "delete", label: "Delete…", disabled: !routine, choose: () => setIsDoomed(true) },
+          {
+            id: "delete",
+            label: "Delete…",
+            disabled: !routine,
+            choose: () => setIsConfirmingDelete(true),
+          },
         ]}
       />
     </>
   );
-  const isGone = routineId && fetched.value && !routine;
+  const isGone = routineId && routines.data && !routine;
+  const problem = routine && routines.data?.problems[routine.id];
+  const notices = (
+    <>
+      <Failure message={error || routines.error?.message || (isGone ? "It was deleted." : "")} />
+      {!error && problem && <Failure message={`This routine cannot run. ${problem}`} />}
+    </>
+  );
   return (
-    <SheetFrame title="Routine" behind="the routines" action={actions} close={close}>
-      <Failure message={error || fetched.error?.message || (isGone ? "It was deleted." : "")} />
+    <SheetFrame
+      title="Routine"
+      isUnsaved={edits !== null}
+      backTo="the routines"
+      action={actions}
+      notices={notices}
+      close={close}
+    >
       {(routine || !routineId) && (
         <RoutineFields form={form} set={(part) => setEdits({ ...form, ...part })} />
       )}
-      {routine && <Webhook routine={routine} changed={fetched.refresh} />}
+      {routine && <Webhook routine={routine} changed={routines.refresh} />}
       {routine && <RunHistory routine={routine} />}
-      {routine && isDoomed && (
+      {routine && isConfirmingDelete && (
         <Dialog
           title={`Delete “${routine.name}”?`}
           action="Delete"
           final
           act={() => remove(routine.id)}
-          closed={() => setIsDoomed(false)}
+          closed={() => setIsConfirmingDelete(false)}
         >
           <p>The chats of its runs stay.</p>
         </Dialog>
@@ -90,8 +108,14 @@ export function RoutineEditor(props: { projectId: string | null; routineId: stri
 }
 
 function definitionOf(routine: Routine): RoutineDefinition {
-  const { id: _id, schedule_words: _words, next_run_at: _at, has_webhook: _hook, ...own } = routine;
-  return own;
+  const {
+    id: _id,
+    schedule_words: _words,
+    next_run_at: _at,
+    has_webhook: _hook,
+    ...definition
+  } = routine;
+  return definition;
 }
 
 function blank(project_id: string | null): RoutineDefinition {

@@ -1,13 +1,13 @@
-import { useId } from "react";
+import { useQuery } from "@tanstack/react-query";
+import { useId, useState } from "react";
 import { keeperApi } from "../../client/http";
 import type { RoutineDefinition } from "../../protocol/generated";
-import { agents, loadAgents } from "../../state/agents";
+import { agentsQuery } from "../../state/agents";
 import { EngineFields } from "../../state/EngineFields";
 import { useServer } from "../../state/hooks";
 import { Checkbox, Detail } from "../../ui/Card";
-import { Choice, Columns, Group, Line, Lines } from "../../ui/Form";
-import { moment } from "../../ui/format";
-import { useLoaded } from "../../ui/useLoaded";
+import { Columns, Group, Select, TextArea, TextInput } from "../../ui/Form";
+import { formatDateTime } from "../../ui/format";
 
 export const EVENTS = {
   chat_archived: "When a chat is archived",
@@ -23,8 +23,8 @@ export function RoutineFields({ form, set }: Props) {
   const options = useServer((state) => state.options);
   return (
     <>
-      <Line label="Name" value={form.name} change={(name) => set({ name })} />
-      <Lines
+      <TextInput label="Name" value={form.name} change={(name) => set({ name })} />
+      <TextArea
         label="Prompt"
         placeholder="Rerun report.ipynb, and say what changed"
         rows={4}
@@ -36,7 +36,7 @@ export function RoutineFields({ form, set }: Props) {
           Enabled
         </Checkbox>
         <Schedule form={form} set={set} />
-        <Choice
+        <Select
           label="Event"
           value={form.event ?? "none"}
           options={{ none: "None", ...EVENTS }}
@@ -59,14 +59,14 @@ export function RoutineFields({ form, set }: Props) {
           <Limit
             label="Minutes"
             unit={60}
-            usual={options?.unattended.seconds}
+            defaultValue={options?.unattended.seconds}
             value={form.limit_seconds}
             change={(limit_seconds) => set({ limit_seconds })}
           />
           <Limit
             label="MB of text"
             unit={1_000_000}
-            usual={options?.unattended.output_bytes}
+            defaultValue={options?.unattended.output_bytes}
             value={form.limit_output_bytes}
             change={(limit_output_bytes) => set({ limit_output_bytes })}
           />
@@ -79,19 +79,21 @@ export function RoutineFields({ form, set }: Props) {
 
 function Schedule({ form: { schedule = "", timezone = "UTC" }, set }: Props) {
   const zones = useId();
-  const { value, error } = useLoaded(`${schedule}/${timezone}`, async () =>
-    schedule.trim() ? keeperApi.preview(schedule, timezone) : null,
-  );
+  const { data: value, error } = useQuery({
+    queryKey: ["schedule-preview", schedule, timezone],
+    queryFn: () => keeperApi.preview(schedule, timezone),
+    enabled: schedule.trim() !== "",
+  });
   return (
     <>
       <Columns>
-        <Line
+        <TextInput
           label="Schedule"
           placeholder="0 9 * * 1-5"
           value={schedule}
           change={(schedule) => set({ schedule })}
         />
-        <Line
+        <TextInput
           label="Time zone"
           list={zones}
           value={timezone}
@@ -119,31 +121,32 @@ function Schedule({ form: { schedule = "", timezone = "UTC" }, set }: Props) {
 /** The server may know a zone that the browser does not. */
 function inZone(at: number, timezone: string): string {
   try {
-    return moment(at, timezone);
+    return formatDateTime(at, timezone);
   } catch {
-    return `${moment(at)}, your time`;
+    return `${formatDateTime(at)}, your time`;
   }
 }
 
 function AgentChoice({ form, set }: Props) {
-  const { value } = useLoaded("agents", () => loadAgents().then(() => agents.getState().all));
-  const published = value?.filter((agent) => agent.published) ?? [];
+  const { data: agents } = useQuery(agentsQuery);
+  const published = agents?.filter((agent) => agent.published) ?? [];
   if (published.length === 0 && !form.agent_id) return null;
   const names = Object.fromEntries(published.map((agent) => [agent.id, agent.published?.name]));
+  const deleted = form.agent_id && agents ? { [form.agent_id]: "A deleted agent" } : {};
   const choose = (id: string) => {
-    const own = published.find((agent) => agent.id === id)?.published;
+    const definition = published.find((agent) => agent.id === id)?.published;
     set({
       agent_id: id || null,
-      engine: own?.engine ?? null,
-      model: own?.model ?? null,
-      access: own?.access ?? null,
+      engine: definition?.engine ?? null,
+      model: definition?.model ?? null,
+      access: definition?.access ?? null,
     });
   };
   return (
-    <Choice
+    <Select
       label="Agent"
       value={form.agent_id ?? ""}
-      options={{ "": "Built in", ...names }}
+      options={{ "": "Built in", ...deleted, ...names }}
       change={choose}
     />
   );
@@ -152,22 +155,35 @@ function AgentChoice({ form, set }: Props) {
 interface LimitProps {
   label: string;
   unit: number;
-  usual?: number;
+  defaultValue?: number;
   value?: number | null;
   change(value: number | null): void;
 }
 
-function Limit({ label, unit, usual, value, change }: LimitProps) {
+function Limit({ label, unit, defaultValue, value, change }: LimitProps) {
+  // What was typed stays on show while it means `value`, or "0.0" could never become "0.05".
+  const [typed, setTyped] = useState("");
+  const stored = typeof value === "number" ? String(Number((value / unit).toPrecision(6))) : "";
   return (
-    <Line
+    <TextInput
       label={label}
       type="number"
       min={0}
       step="any"
       title="0 is no limit"
-      placeholder={usual ? String(usual / unit) : "No limit"}
-      value={typeof value === "number" ? String(Number((value / unit).toPrecision(6))) : ""}
-      change={(typed) => change(typed === "" ? null : Math.round(Number(typed) * unit))}
+      placeholder={defaultValue ? String(defaultValue / unit) : "No limit"}
+      value={limitOf(typed, unit) === (value ?? null) ? typed : stored}
+      change={(text) => {
+        setTyped(text);
+        change(limitOf(text, unit));
+      }}
     />
   );
+}
+
+/** A tiny limit is never rounded to 0, which means no limit. */
+function limitOf(typed: string, unit: number): number | null {
+  if (typed === "") return null;
+  const exact = Number(typed) * unit;
+  return exact > 0 ? Math.max(1, Math.round(exact)) : Math.floor(exact);
 }

@@ -1,16 +1,15 @@
-import { keeperApi } from "../../client/http";
 import type { Routine } from "../../protocol/generated";
 import { usePanel } from "../../state/hooks";
 import { Button } from "../../ui/Button";
 import { Actions, Detail, Failure } from "../../ui/Card";
-import { moment } from "../../ui/format";
+import { formatDateTime } from "../../ui/format";
 import css from "./paddockKeeper.module.css";
+import { useRoutines } from "./queries";
 import { EVENTS } from "./RoutineFields";
-import { useFetched } from "./useFetched";
 
 export function RoutineList({ projectId }: { projectId: string | null }) {
   const { view } = usePanel();
-  const { value, error } = useFetched(projectId, keeperApi.routines);
+  const { data: value, error } = useRoutines(projectId);
   const routines = value?.routines.filter((routine) => routine.project_id === projectId);
   const edit = (routineId: string | null) =>
     view.setState({ sheet: { kind: "routine", projectId, routineId } });
@@ -27,10 +26,11 @@ export function RoutineList({ projectId }: { projectId: string | null }) {
           key={routine.id}
           type="button"
           className={css.entry}
+          data-broken={Boolean(value?.problems[routine.id])}
           onClick={() => edit(routine.id)}
         >
           <strong>{routine.name}</strong>
-          <small>{summaryOf(routine)}</small>
+          <small>{summaryOf(routine, value?.problems[routine.id])}</small>
         </button>
       ))}
       <Actions>
@@ -40,11 +40,13 @@ export function RoutineList({ projectId }: { projectId: string | null }) {
   );
 }
 
-function summaryOf({ enabled, schedule_words, next_run_at, event, has_webhook }: Routine): string {
+function summaryOf(routine: Routine, problem: string | undefined): string {
+  if (problem) return `Cannot run. ${problem}`;
+  const { enabled, schedule_words, next_run_at, event, has_webhook } = routine;
   const parts = [
     !enabled && "Off",
     schedule_words,
-    next_run_at && `Next ${moment(next_run_at)}`,
+    next_run_at && `Next ${formatDateTime(next_run_at)}`,
     event && EVENTS[event],
     has_webhook && "Webhook",
   ];

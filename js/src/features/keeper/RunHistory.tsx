@@ -1,17 +1,16 @@
-import { keeperApi } from "../../client/http";
 import { TRIGGERS } from "../../content/OriginChips";
 import type { Routine } from "../../protocol/generated";
 import { usePanel } from "../../state/hooks";
 import { openChat } from "../../state/view";
 import { Detail, Failure } from "../../ui/Card";
 import { Group } from "../../ui/Form";
-import { moment } from "../../ui/format";
+import { formatDateTime } from "../../ui/format";
 import css from "./paddockKeeper.module.css";
-import { useFetched } from "./useFetched";
+import { useRuns } from "./queries";
 
 export function RunHistory({ routine }: { routine: Routine }) {
   const { view } = usePanel();
-  const { value, error } = useFetched(routine.project_id, () => keeperApi.runs(routine.id));
+  const { data: value, error } = useRuns(routine);
   return (
     <Group label="Runs">
       <Failure message={error?.message} />
@@ -24,12 +23,15 @@ export function RunHistory({ routine }: { routine: Routine }) {
           disabled={!status || status === "deleted"}
           onClick={() => chat_id && openChat(view, chat_id, "listed")}
         >
-          {moment(at)} · {TRIGGERS[trigger]}
-          <small>
-            {problem ? `Not started. ${problem}` : status === "waiting" ? "needs you" : status}
-          </small>
+          {formatDateTime(at)} · {TRIGGERS[trigger]}
+          <small>{outcomeOf(problem, status)}</small>
         </button>
       ))}
     </Group>
   );
+}
+
+function outcomeOf(problem: string | null, status: string | null): string | null {
+  if (problem) return `Not started. ${problem}`;
+  return status === "waiting" ? "needs you" : status;
 }

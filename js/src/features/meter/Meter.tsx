@@ -1,7 +1,7 @@
 import type { Context } from "../../protocol/generated";
-import { useChat } from "../../state/hooks";
+import { useChat, useTranscript } from "../../state/hooks";
+import { contextUsage } from "../../ui/contextUsage";
 import { counted, dollars, shortCount } from "../../ui/format";
-import { fullness } from "../../ui/fullness";
 import css from "./paddockMeter.module.css";
 
 /** How full the context is, and what the chat has used in all. */
@@ -9,10 +9,10 @@ export function Meter() {
   const chat = useChat();
   const tokens = chat?.total_tokens ?? 0;
   const cost = chat?.cost_usd ?? 0;
-  const priced = cost > 0 ? `: $${cost.toFixed(4)} at list prices` : ". The engine gives no prices";
+  const priced = cost > 0 ? `: $${cost.toFixed(4)} at list prices` : ". No price is known";
   return (
     <span className={css.meter}>
-      {chat?.context ? <ContextBar context={chat.context} /> : <span>context: —</span>}
+      {chat?.context ? <ContextBar context={chat.context} /> : <ContextWithoutWindow />}
       {tokens > 0 && (
         <span title={`${counted(tokens, "token")} in all${priced}`}>
           {shortCount(tokens)} tokens{cost > 0 && ` · ${dollars(cost)}`}
@@ -22,8 +22,18 @@ export function Meter() {
   );
 }
 
+/** Claude Code reports a model's window only after that model's first reply. */
+function ContextWithoutWindow() {
+  const tokens = useTranscript(({ entries, openTurns }) => {
+    const turn = entries[openTurns.at(-1) ?? -1];
+    const measured = turn?.kind === "turn" ? turn.lastContext : null;
+    return measured?.window === null ? measured.tokens : null;
+  });
+  return <span>context: {tokens === null ? "—" : shortCount(tokens)}</span>;
+}
+
 function ContextBar({ context }: { context: Context }) {
-  const { share, percent, exact, level } = fullness(context);
+  const { share, percent, exact, level } = contextUsage(context);
   return (
     // biome-ignore lint/a11y/useSemanticElements: browsers do not let <meter> take Lab's colours
     <span

@@ -2,21 +2,22 @@ import { useEffect, useState } from "react";
 import { messageOf } from "../../client/http";
 import type { Failure } from "../../protocol/generated";
 import { checkEngine } from "../../state/engines";
-import { useEngine, useEngineName, useHasBegun, usePanel, useServer } from "../../state/hooks";
+import { useEngine, useEngineName, useHasStarted, usePanel, useServer } from "../../state/hooks";
 import { Button } from "../../ui/Button";
 import { Actions, Card, Detail, Verbatim } from "../../ui/Card";
 
-/** Says what keeps the engine from working, before a message is spent on finding out. */
+/** Shows why the engine cannot work, before the user tries to send a message. */
 export function EngineNotice() {
   const problem = useEngine()?.problem;
   const name = useEngineName();
-  const isConnected = useServer((state) => state.link === "open");
-  const hasBegun = useHasBegun();
+  const isConnected = useServer((state) => state.connection === "open");
+  const hasStarted = useHasStarted();
 
-  // Reading old chats starts no process. There, the composer's focus asks instead.
+  // Reading an old chat must not start a process, so there the check waits for the composer's
+  // focus.
   useEffect(() => {
-    if (isConnected && !hasBegun) void checkEngine(name);
-  }, [name, isConnected, hasBegun]);
+    if (isConnected && !hasStarted) void checkEngine(name);
+  }, [name, isConnected, hasStarted]);
 
   return problem ? <Problem problem={problem} /> : null;
 }

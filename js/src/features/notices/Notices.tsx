@@ -1,27 +1,42 @@
 import { useStore } from "zustand";
-import { useChatField, useChatId, usePanel, useServer, useView } from "../../state/hooks";
+import { api } from "../../client/http";
+import {
+  useChatField,
+  useChatId,
+  useCommand,
+  usePanel,
+  useServer,
+  useView,
+} from "../../state/hooks";
 import { dismissFailure, outbox } from "../../state/outbox";
 import { Button, IconButton } from "../../ui/Button";
-import { Card, Failure } from "../../ui/Card";
+import { Actions, Card, Failure } from "../../ui/Card";
 import css from "./paddockNotices.module.css";
-
-export function DemoBanner() {
-  if (!useServer((state) => state.options?.demo)) return null;
-  return (
-    <div className={css.banner} role="note">
-      <strong>Demo: the replies are scripted.</strong> No model reads what you write.
-    </div>
-  );
-}
 
 export function ConnectionNotice() {
   const refusal = useServer((state) => state.refusal);
-  const isLost = useServer((state) => state.link === "lost");
+  const isLost = useServer((state) => state.connection === "lost");
   if (refusal) return <Failure message={refusal} />;
   if (!isLost) return null;
   return (
     <Card role="status">
       Reconnecting to the server… If this lasts, check that Jupyter is running, then reload.
+    </Card>
+  );
+}
+
+export function ArchivedNotice() {
+  const command = useCommand();
+  const isArchived = useChatField("archived");
+  const isRetired = useChatField("retired");
+  if (!isArchived || isRetired) return null;
+  const unarchive = () => command((chatId) => api.change(chatId, { archived: false }));
+  return (
+    <Card role="status">
+      <Actions>
+        <span>This chat is archived.</span>
+        <Button onClick={unarchive}>Unarchive</Button>
+      </Actions>
     </Card>
   );
 }
@@ -46,13 +61,15 @@ export function ErrorNotice() {
   );
 }
 
-/** While something else stands in the transcript's place. */
+/** Tells the user that the agent is waiting, while a sheet or a tab hides the transcript. */
 export function WaitingNotice() {
-  const { view } = usePanel();
+  const { view, host } = usePanel();
+  const chatId = useChatId();
   if (useChatField("status") !== "waiting") return null;
+  const backToChat = () => (host.openChat ? host.openChat(chatId) : view.setState({ sheet: null }));
   return (
     <Card tone="attention">
-      <Button look="link" onClick={() => view.setState({ sheet: null })}>
+      <Button look="link" onClick={backToChat}>
         The agent needs you. Back to the chat
       </Button>
     </Card>

@@ -4,7 +4,7 @@ import { Button, IconButton } from "../../ui/Button";
 import { Detail, Row, TextField } from "../../ui/Card";
 import { Icon } from "../../ui/Icon";
 
-/** For a chat that has not begun, in a git project. */
+/** Offers a worktree for a chat that has not started, if its project is a git repository. */
 export function WorktreeChoice() {
   const { view } = usePanel();
   const { review } = useReview();

@@ -1,35 +1,12 @@
 import { Fragment, type KeyboardEvent, useState } from "react";
-import type { CellDiff, DiffLine, FileDiff, Shown } from "../../protocol/generated";
+import type { CellDiff, DiffLine, FileDiff } from "../../protocol/generated";
 import { useSend } from "../../state/hooks";
-import { IconButton } from "../../ui/Button";
 import { Detail } from "../../ui/Card";
-import { WordsForm } from "../../ui/WordsForm";
+import { InlineTextForm } from "../../ui/InlineTextForm";
+import { Outputs } from "./Outputs";
 import css from "./paddockReview.module.css";
 
-export function CellView({ cell, path }: { cell: CellDiff; path: string }) {
-  const [isCommenting, setIsCommenting] = useState(false);
-  const { number, cell_id, status } = cell;
-  const name = `${status === "deleted" ? "the deleted cell" : "cell"} ${number}`;
-  const place = `\`${path}\`, ${name}${cell_id ? ` (id ${cell_id})` : ""}`;
-  return (
-    <div className={css.cell}>
-      <div className={css.cellBar}>
-        <span>
-          Cell {number} <small>{status}</small>
-        </span>
-        <IconButton
-          icon="comment"
-          label={`Comment on ${name}`}
-          onClick={() => setIsCommenting(!isCommenting)}
-        />
-      </div>
-      {isCommenting && <Comment about={`${place}:`} cancel={() => setIsCommenting(false)} />}
-      <DifferenceView difference={cell} place={place} />
-    </div>
-  );
-}
-
-/** `place` names the file or the cell for the agent. */
+/** `place` describes the file or cell in the comments that are sent to the agent. */
 export function DifferenceView({
   difference,
   place,
@@ -46,12 +23,7 @@ export function DifferenceView({
         </div>
       )}
       {lines.length > 0 && <Lines lines={lines} place={place} />}
-      {(before || after) && (
-        <div className={css.sides}>
-          {before && <Side name="Before" shown={before} />}
-          <Side name="After" shown={after} />
-        </div>
-      )}
+      {(before || after) && <Outputs before={before} after={after} />}
     </>
   );
 }
@@ -100,33 +72,25 @@ function stepToLine(event: KeyboardEvent<HTMLElement>): void {
   buttons[buttons.indexOf(event.currentTarget) + step]?.focus();
 }
 
-function Comment({ about, cancel }: { about: string; cancel(): void }) {
+export function Comment({ about, cancel }: { about: string; cancel(): void }) {
   const send = useSend();
-  const [sent, setSent] = useState("");
-  const submit = (words: string) => {
-    send({ text: `About ${about}\n\n${words}`, files: [], typed: true });
-    setSent(words);
+  const [status, setStatus] = useState("");
+  const submit = async (words: string) => {
+    setStatus(`Sending: ${words}`);
+    const isSent = await send({ text: `About ${about}\n\n${words}`, files: [], typed: true });
+    setStatus(
+      isSent
+        ? `Sent to the agent: ${words}`
+        : "Not sent. Your comment is in the chat's message box.",
+    );
   };
   return (
     <div className={css.comment}>
-      {sent ? (
-        <div role="status">Sent to the agent: {sent}</div>
+      {status ? (
+        <div role="status">{status}</div>
       ) : (
-        <WordsForm label="Comment" action="Send comment" submit={submit} cancel={cancel} />
+        <InlineTextForm label="Comment" action="Send comment" submit={submit} cancel={cancel} />
       )}
     </div>
-  );
-}
-
-function Side({ name, shown }: { name: string; shown: Shown | null }) {
-  return (
-    <figure>
-      <figcaption>{shown ? name : `${name}: nothing`}</figcaption>
-      {shown?.text && <pre>{shown.text}</pre>}
-      {shown?.pictures.map((address, index) => (
-        // biome-ignore lint/suspicious/noArrayIndexKey: two pictures may be the same
-        <img key={index} src={address} alt={name} />
-      ))}
-    </figure>
   );
 }

@@ -1,34 +1,41 @@
-import { useEffect, useState } from "react";
+import { type QueryKey, useQuery } from "@tanstack/react-query";
+import { useState } from "react";
+import { useRefetchOnChange } from "../../client/queries";
 import type { ChangedFile, FileDiff } from "../../protocol/generated";
 import { IconButton } from "../../ui/Button";
 import { Detail } from "../../ui/Card";
 import { Icon } from "../../ui/Icon";
-import { CellView, DifferenceView } from "./Difference";
+import { Cells } from "./Cells";
+import { DifferenceView } from "./Difference";
 import css from "./paddockReview.module.css";
 
 interface Props {
   file: ChangedFile;
-  opensAtFirst: boolean;
-  /** When it rises, the difference is loaded again. */
+  isInitiallyOpen: boolean;
+  hidesOutputOnly: boolean;
+  /** Set for a turn's changes, and not for the review. */
+  turnId?: string;
+  /** When this changes, the diff is loaded again. */
   version?: number;
+  /** Identifies the comparison that `load` reads from. */
+  queryKey: QueryKey;
   load(path: string): Promise<FileDiff>;
   discard?(file: ChangedFile): void;
 }
 
-export function FileSection({ file, opensAtFirst, version, load, discard }: Props) {
+export function FileSection(props: Props) {
+  const { file, isInitiallyOpen, hidesOutputOnly, turnId, version, queryKey, load, discard } =
+    props;
   const { path, status, old_path } = file;
-  const [isOpen, setIsOpen] = useState(opensAtFirst);
-  // The old one stays until the new one is there, so that a comment being written is not lost.
-  const [diff, setDiff] = useState<FileDiff | Error>();
-  // biome-ignore lint/correctness/useExhaustiveDependencies: the version stands for what `load` reads
-  useEffect(() => {
-    let isCurrent = true;
-    const keep = (loaded: FileDiff | Error) => isCurrent && setDiff(loaded);
-    if (isOpen) load(path).then(keep, keep);
-    return () => {
-      isCurrent = false;
-    };
-  }, [path, isOpen, version]);
+  const [isOpen, setIsOpen] = useState(isInitiallyOpen);
+  const diffKey = [...queryKey, path];
+  const { data, error } = useQuery({
+    queryKey: diffKey,
+    queryFn: () => load(path),
+    enabled: isOpen,
+  });
+  // The old diff stays until the new one arrives, so that a half-written comment is not lost.
+  useRefetchOnChange(diffKey, version);
 
   return (
     <article className={css.file} aria-label={path}>
@@ -43,7 +50,16 @@ export function FileSection({ file, opensAtFirst, version, load, discard }: Prop
           <IconButton icon="undo" label={`Discard ${path}`} onClick={() => discard(file)} />
         )}
       </div>
-      {isOpen && <Body path={path} diff={diff} />}
+      {isOpen && <Body path={path} diff={error ?? data} />}
+      {isOpen && data && !error && (
+        <Cells
+          cells={data.cells}
+          path={path}
+          turnId={turnId}
+          canRevert={status !== "deleted"}
+          hidesOutputOnly={hidesOutputOnly}
+        />
+      )}
     </article>
   );
 }
@@ -56,12 +72,5 @@ function Body({ path, diff }: { path: string; diff?: FileDiff | Error }) {
       </div>
     );
   }
-  return (
-    <>
-      <DifferenceView difference={diff} place={`\`${path}\``} />
-      {diff.cells.map((cell) => (
-        <CellView key={`${cell.status}/${cell.number}`} cell={cell} path={path} />
-      ))}
-    </>
-  );
+  return <DifferenceView difference={diff} place={`\`${path}\``} />;
 }

@@ -1,17 +1,17 @@
+import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { changesApi } from "../../client/http";
 import { newId } from "../../client/ids";
 import type { PullRequestPlan } from "../../protocol/generated";
-import { run } from "../../state/commands";
-import { useChatId, useFolder, useHasBegun, usePanel } from "../../state/hooks";
-import { projectAt } from "../../state/outbox";
-import { freeChatId } from "../../state/view";
+import { runCommand } from "../../state/commands";
+import { useChatId, useFolder, useHasStarted, usePanel } from "../../state/hooks";
+import { ensureProject } from "../../state/outbox";
+import { ensureUnusedChatId } from "../../state/view";
 import { Button } from "../../ui/Button";
 import { Actions, Card, Detail, TextField, Verbatim } from "../../ui/Card";
 import { copyText } from "../../ui/clipboard";
 import { Dialog } from "../../ui/Dialog";
 import { counted } from "../../ui/format";
-import { useLoaded } from "../../ui/useLoaded";
 
 const COMMAND = "gh pr create --draft --fill";
 
@@ -19,20 +19,21 @@ export function PullRequestDialog({ closed }: { closed(): void }) {
   const { view } = usePanel();
   const chatId = useChatId();
   const folder = useFolder();
-  const hasBegun = useHasBegun();
-  const { value: plan, error } = useLoaded(chatId, () =>
-    changesApi.pullRequestPlan(chatId, folder),
-  );
+  const hasStarted = useHasStarted();
+  const { data: plan, error } = useQuery({
+    queryKey: ["pull-request-plan", chatId, folder],
+    queryFn: () => changesApi.pullRequestPlan(chatId, folder),
+  });
   const [typed, setTyped] = useState("");
   const [isCopied, setIsCopied] = useState(false);
-  // Made once, so that trying again after a lost reply starts no second turn.
+  // The id is made once, so that a retry after a lost reply does not start a second turn.
   const [id] = useState(newId);
   const branch = plan?.branch ?? typed.trim();
 
   const publish = async () => {
-    const project_id = hasBegun || folder === null ? null : await projectAt(folder);
-    const to = hasBegun ? chatId : freeChatId(view);
-    await run(to, () => changesApi.publish(to, { id, branch, project_id }));
+    const project_id = hasStarted || folder === null ? null : await ensureProject(folder);
+    const to = hasStarted ? chatId : ensureUnusedChatId(view);
+    await runCommand(to, () => changesApi.publish(to, { id, branch, project_id }));
     view.setState({ sheet: null });
   };
   return (
@@ -44,12 +45,12 @@ export function PullRequestDialog({ closed }: { closed(): void }) {
       closed={closed}
     >
       {!plan && <p>{error?.message ?? "Looking at the repository…"}</p>}
-      {plan?.missing.map((lack) => (
-        <Card key={lack} tone="attention">
-          {lack}
+      {plan?.missing.map((requirement) => (
+        <Card key={requirement} tone="attention">
+          {requirement}
         </Card>
       ))}
-      {plan?.missing.length === 0 && <Publication plan={plan} />}
+      {plan?.missing.length === 0 && <PublishSummary plan={plan} />}
       {plan?.missing.length === 0 && plan.branch === null && (
         <TextField
           aria-label="New branch"
@@ -70,7 +71,7 @@ export function PullRequestDialog({ closed }: { closed(): void }) {
   );
 }
 
-function Publication({ plan }: { plan: PullRequestPlan }) {
+function PublishSummary({ plan }: { plan: PullRequestPlan }) {
   const { address, base, branch, files, file_count, commits, commit_count } = plan;
   const part = (heading: string, lines: string[], count: number) =>
     count > 0 && (

@@ -1,4 +1,5 @@
 import { usePanel, useView } from "../../state/hooks";
+import { useOpenChanges } from "../../state/useOpenChanges";
 import { useReview } from "../../state/useReview";
 import { Button } from "../../ui/Button";
 import { counted } from "../../ui/format";
@@ -8,10 +9,10 @@ import css from "./paddockReview.module.css";
 export function ReviewButton() {
   const { view } = usePanel();
   const { review } = useReview();
+  const openChanges = useOpenChanges();
   const isOpen = useView((state) => state.sheet?.kind === "review");
   if (!review?.is_repository) return null;
-  const toggle = () =>
-    view.setState({ sheet: isOpen ? null : { kind: "review" }, drawerOpen: false });
+  const toggle = () => (isOpen ? view.setState({ sheet: null, drawerOpen: false }) : openChanges());
   return (
     <Button
       look="quiet"

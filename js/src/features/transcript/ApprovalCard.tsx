@@ -34,7 +34,9 @@ export function ApprovalCard({ request }: { request: RequestOpened }) {
         value={reason}
         disabled={busy}
         onChange={(event) => setReason(event.target.value)}
-        onKeyDown={(event) => isSubmitKey(event) && reason.trim() && deny()}
+        onKeyDown={(event) => {
+          if (isSubmitKey(event) && reason.trim()) void deny();
+        }}
       />
     </Card>
   );

@@ -1,8 +1,10 @@
 import { api } from "../../client/http";
 import { Chip, Chips, FileLabel, FocusLabel } from "../../content/FileChip";
+import { Link } from "../../content/links";
 import type { Attachment, Focus } from "../../protocol/generated";
-import { reporting } from "../../state/commands";
+import { withErrorNotice } from "../../state/commands";
 import { usePanel } from "../../state/hooks";
+import { type MessagePart, partsOf } from "../../state/mentions";
 import { download } from "../../ui/download";
 import css from "./paddockThread.module.css";
 
@@ -10,12 +12,19 @@ export function Bubble(props: { text: string; files: Attachment[]; focus: Focus[
   const { text, files, focus } = props;
   const { view } = usePanel();
   const save = async ({ id, name }: Attachment) => {
-    const content = await reporting(view, api.attachment(id));
+    const content = await withErrorNotice(view, api.attachment(id));
     if (content) download(name, content);
   };
   return (
     <div className={css.bubble}>
-      {text}
+      {text && (
+        <div>
+          {partsOf(text).map((part, index) => (
+            // biome-ignore lint/suspicious/noArrayIndexKey: a sent message never changes
+            <Part key={index} part={part} />
+          ))}
+        </div>
+      )}
       {files.length + focus.length > 0 && (
         <Chips>
           {focus.map((place) => (
@@ -34,4 +43,9 @@ export function Bubble(props: { text: string; files: Attachment[]; focus: Focus[
       )}
     </div>
   );
+}
+
+function Part({ part }: { part: MessagePart }) {
+  if (typeof part === "string") return part;
+  return part.isCell ? <Link href={part.href}>{part.label}</Link> : <code>{part.label}</code>;
 }

@@ -2,8 +2,12 @@ import { Diff } from "../../content/Diff";
 import type { RequestOpened } from "../../protocol/generated";
 import { useTranscript } from "../../state/hooks";
 import { Detail, Verbatim } from "../../ui/Card";
+import { CodeToRun } from "./CodeToRun";
 
-/** What a call would do. A command, or code, is always there in full. */
+const REPLACE_TOOL = "mcp__paddock__notebook_replace";
+const VARIANT_TOOL = "mcp__paddock__notebook_variant";
+
+/** Shows what a tool call would do. Commands and code are never shortened. */
 export function CallPreview({ request }: { request: RequestOpened }) {
   const call = useTranscript((transcript) => transcript.calls[request.call_id]?.event);
   if (!call) return null;
@@ -17,21 +21,29 @@ export function CallPreview({ request }: { request: RequestOpened }) {
       </>
     );
   }
+  const runsCode = request.code.length > 0;
+  // The code of a new cell would otherwise be shown twice.
+  const showsDiff = diff.length > 0 && (!runsCode || diff.some((line) => line.startsWith("-")));
   return (
     <>
       <div>
         <strong>{title}</strong> {subject}
       </div>
-      {diff.length > 0 && <Diff lines={diff} />}
-      {request.code.map((code, index) => (
-        // biome-ignore lint/suspicious/noArrayIndexKey: a request never changes
-        <Verbatim key={index} label="Code">
-          {code}
+      {showsDiff && <Diff lines={diff} />}
+      {call.name === REPLACE_TOOL && <Detail>{reachOfReplacement(input)}</Detail>}
+      {kind === "edit" && runsCode && <strong>Then run this code</strong>}
+      {runsCode && <CodeToRun request={request} />}
+      {kind !== "read" && kind !== "run" && !runsCode && diff.length === 0 && (
+        <Verbatim label="Arguments">
+          {call.name === VARIANT_TOOL ? String(input.text) : JSON.stringify(input, null, 2)}
         </Verbatim>
-      ))}
-      {kind !== "read" && kind !== "run" && diff.length === 0 && (
-        <Verbatim label="Arguments">{JSON.stringify(input, null, 2)}</Verbatim>
       )}
     </>
   );
+}
+
+function reachOfReplacement({ cell_type, whole_word }: Record<string, unknown>): string {
+  const kind = cell_type === "markdown" ? "Markdown" : cell_type;
+  const cells = kind ? `In every ${kind} cell` : "In every cell";
+  return whole_word ? `${cells}, as a whole word only.` : `${cells}, also inside longer words.`;
 }

@@ -1,15 +1,28 @@
+import type { ReactNode } from "react";
 import type { TurnEnded } from "../../protocol/generated";
 import { useChatId, useEngine, useIsRunning, usePanel } from "../../state/hooks";
 import { send } from "../../state/outbox";
 import { Button } from "../../ui/Button";
 import { Actions, Card, Detail } from "../../ui/Card";
 import { dollars } from "../../ui/format";
+import css from "./paddockThread.module.css";
 
-const PAID_BY = { subscription: "subscription", api_key: "API key", cloud: "cloud provider" };
+const PAID_BY = {
+  subscription: "subscription",
+  api_key: "API key",
+  cloud: "cloud provider",
+  self_hosted: "own server",
+};
 
-/** How a turn ended and, for the latest one, the way on from there. */
-export function Ending(props: { ending: TurnEnded; costUsd: number; isLatest: boolean }) {
-  const { outcome, failure, model, billing } = props.ending;
+/** Shows how a turn ended. The latest turn also offers to continue or try again. */
+export function Ending(props: {
+  ending: TurnEnded;
+  costUsd: number;
+  isLatest: boolean;
+  /** Shown before the model and the cost, because a reply's toolbar covers the end of that line. */
+  children?: ReactNode;
+}) {
+  const { outcome, failure, model, billing, is_cut } = props.ending;
   const cost = billing !== "subscription" && props.costUsd > 0 && dollars(props.costUsd);
   return (
     <>
@@ -20,7 +33,7 @@ export function Ending(props: { ending: TurnEnded; costUsd: number; isLatest: bo
           <Detail>{failure?.remedy}</Detail>
           {props.isLatest && (
             <Actions>
-              <GoOn words="Try again" />
+              <ContinueButton label="Try again" />
               {failure?.cause === "sign_in" && <SignIn />}
             </Actions>
           )}
@@ -28,27 +41,37 @@ export function Ending(props: { ending: TurnEnded; costUsd: number; isLatest: bo
       )}
       {(outcome === "stopped" || outcome === "interrupted") && (
         <Actions>
-          <Detail>
-            <strong>{outcome === "stopped" ? "Stopped" : "Interrupted"}</strong>
-            {outcome === "interrupted" && " when the server stopped"}
-            {failure && `. ${failure.message}`}
-          </Detail>
-          {props.isLatest && <GoOn words="Continue" />}
+          {!is_cut && (
+            <Detail>
+              <strong>{outcome === "stopped" ? "Stopped" : "Interrupted"}</strong>
+              {outcome === "interrupted" && " when the server stopped"}
+              {failure && `. ${failure.message}`}
+            </Detail>
+          )}
+          {props.isLatest && <ContinueButton label="Continue" />}
         </Actions>
       )}
-      {model && (
-        <Detail>{[model, billing && PAID_BY[billing], cost].filter(Boolean).join(" · ")}</Detail>
+      {(model || props.children) && (
+        <div className={css.turnFacts}>
+          {props.children}
+          {model && (
+            <Detail>
+              {[model, billing && PAID_BY[billing], cost].filter(Boolean).join(" · ")}
+            </Detail>
+          )}
+        </div>
       )}
     </>
   );
 }
 
-/** Sends its words as a message. The agent still has the request, so it is not sent again. */
-function GoOn({ words }: { words: string }) {
+/** Sends its label as a message. The original request is not resent: the agent still has it. */
+function ContinueButton({ label }: { label: string }) {
   const chatId = useChatId();
   if (useIsRunning()) return null;
-  const goOn = () => send({ chatId, text: `${words}.`, files: [], beginning: null, typed: false });
-  return <Button onClick={goOn}>{words}</Button>;
+  const sendLabel = () =>
+    send({ chatId, text: `${label}.`, files: [], beginning: null, typed: false });
+  return <Button onClick={sendLabel}>{label}</Button>;
 }
 
 function SignIn() {

@@ -13,27 +13,27 @@ type Scroller = RefObject<HTMLElement | null>;
 
 const LOAD_AHEAD = "100% 0px";
 
-/** All that lies before the latest turns. What is missing loads as the reader nears it. */
+/** Shows the turns before the latest page. Missing pages load as the reader scrolls near them. */
 export const OlderTurns = memo(({ scroller }: { scroller: Scroller }) => {
   const chatId = useChatId();
   const pages = useServer((state) => state.pages[chatId]) ?? [];
   const latestAfter = useTranscript((transcript) => transcript.after);
   return withGaps(pages, latestAfter).map((part) =>
     "through" in part ? (
-      <Missing key={`${part.after}-${part.through}`} {...part} scroller={scroller} />
+      <MissingPage key={`${part.after}-${part.through}`} {...part} scroller={scroller} />
     ) : (
-      <Loaded key={part.after} page={part} />
+      <LoadedPage key={part.after} page={part} />
     ),
   );
 });
 
-const Loaded = memo(({ page }: { page: Transcript }) => (
+const LoadedPage = memo(({ page }: { page: Transcript }) => (
   <OlderPage value={page}>
     <Entries />
   </OlderPage>
 ));
 
-function Missing({ after, through, scroller }: Gap & { scroller: Scroller }) {
+function MissingPage({ after, through, scroller }: Gap & { scroller: Scroller }) {
   const chatId = useChatId();
   const line = useRef<HTMLDivElement>(null);
   const [error, setError] = useState<Error | null>(null);
@@ -51,7 +51,9 @@ function Missing({ after, through, scroller }: Gap & { scroller: Scroller }) {
       const loading = isAbove
         ? api.pageBefore(chatId, after, through)
         : api.pageAt(chatId, after + 1, through);
-      loading.then((page) => isCurrent && addInPlace(chatId, page, root, isAbove), setError);
+      loading.then((page) => {
+        if (isCurrent) addInPlace(chatId, page, root, isAbove);
+      }, setError);
     };
     const observer = new IntersectionObserver(load, { root, rootMargin: LOAD_AHEAD });
     observer.observe(line.current);
@@ -69,7 +71,10 @@ function Missing({ after, through, scroller }: Gap & { scroller: Scroller }) {
   );
 }
 
-/** Keeps what the reader sees where it is. Browsers do not at the very top, and Safari never. */
+/**
+ * Adds a page without moving what the reader sees. Browsers do not anchor the scroll position at
+ * the very top, and Safari never does.
+ */
 function addInPlace(chatId: string, page: Page, scroller: HTMLElement, isAbove: boolean): void {
   const { top, bottom } = scroller.getBoundingClientRect();
   const inView = [...scroller.querySelectorAll("article")].filter((turn) => {

@@ -4,7 +4,7 @@ import type { RequestOpened } from "../../protocol/generated";
 import { useTranscript } from "../../state/hooks";
 import { Button } from "../../ui/Button";
 import { Actions, Card } from "../../ui/Card";
-import { WordsForm } from "../../ui/WordsForm";
+import { InlineTextForm } from "../../ui/InlineTextForm";
 import { useAnswer } from "./useAnswer";
 
 export function PlanCard({ request }: { request: RequestOpened }) {
@@ -14,7 +14,7 @@ export function PlanCard({ request }: { request: RequestOpened }) {
     <Card tone="attention" role="group" aria-label="Plan">
       <PlanText request={request} />
       {isChanging ? (
-        <WordsForm
+        <InlineTextForm
           label="What should change?"
           action="Ask for the change"
           busy={busy}

@@ -4,7 +4,7 @@ import type { Attachment } from "../../protocol/generated";
 import { useTranscript } from "../../state/hooks";
 import type { Step, Transcript } from "../../state/transcript";
 
-/** What the agent's runs drew. It is a result, and so stays in view when the work is folded. */
+/** Shows the images from the agent's runs. They stay visible when the work box is folded. */
 export function Plots({ steps }: { steps: Step[] }) {
   const images = useTranscript(useShallow((transcript) => drawnIn(steps, transcript)));
   return images.map((image) => <Plot key={image.id} image={image} />);

@@ -20,7 +20,9 @@ export function QuestionCard({ request }: { request: RequestOpened }) {
     [...chosen, typed.trim()].filter(Boolean).join(", "),
   );
   const ready = !busy && answers.every(Boolean);
-  const submit = () => ready && answer({ decision: "allow", answers });
+  const submit = () => {
+    if (ready) void answer({ decision: "allow", answers });
+  };
   return (
     <Card tone="attention" role="group" aria-label="Question">
       {request.questions.map((question, index) => (

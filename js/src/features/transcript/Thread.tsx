@@ -3,15 +3,16 @@ import { InsertCell } from "../../content/CodeBlock";
 import { FilesContext } from "../../content/links";
 import {
   useChatField,
+  useChatId,
   useIsRunning,
   useOutgoing,
   usePanel,
   useTranscript,
   useView,
 } from "../../state/hooks";
-import { IconButton } from "../../ui/Button";
+import { Button, IconButton } from "../../ui/Button";
 import { Detail } from "../../ui/Card";
-import { useFollow } from "../../ui/useFollow";
+import { useStickToBottom } from "../../ui/useStickToBottom";
 import { ApprovalCard } from "./ApprovalCard";
 import { Bubble } from "./Bubble";
 import { BudgetCard } from "./BudgetCard";
@@ -20,8 +21,11 @@ import { OlderTurns } from "./OlderTurns";
 import { PlanCard } from "./PlanCard";
 import css from "./paddockThread.module.css";
 import { QuestionCard } from "./QuestionCard";
+import { RunningCells } from "./RunningCells";
+import { ClaimsContext, refetchEvidence, useEvidence } from "./useEvidence";
 import { useFiles } from "./useFiles";
-import { useTarget } from "./useTarget";
+import { OpinionsContext, refetchOpinions, useOpinions } from "./useOpinions";
+import { useScrollToTarget } from "./useScrollToTarget";
 
 const CARDS = {
   approval: ApprovalCard,
@@ -31,7 +35,7 @@ const CARDS = {
 };
 
 export function Thread() {
-  const { scroller, content, following, follow, leave } = useFollow();
+  const { scroller, content, following, follow, leave } = useStickToBottom();
   const running = useIsRunning();
   const outgoing = useOutgoing();
   const lastSent = outgoing.at(-1)?.id;
@@ -40,8 +44,11 @@ export function Thread() {
   const hasTurn = useTranscript((transcript) => transcript.openTurns.length > 0);
   const hasNotebook = useView((view) => view.focus !== null);
   const { insertCell } = usePanel().host;
+  const chatId = useChatId();
+  const evidence = useEvidence(scroller);
+  const { opinions, error: opinionsError } = useOpinions();
 
-  useTarget(scroller, leave);
+  useScrollToTarget(scroller, leave);
   useEffect(() => {
     if (lastSent) follow();
   }, [lastSent, follow]);
@@ -61,9 +68,30 @@ export function Thread() {
           <FilesContext value={useFiles()}>
             {isLoading && <Detail>Loading the chat…</Detail>}
             <InsertCell value={(hasNotebook && insertCell) || null}>
-              <OlderTurns scroller={scroller} />
-              <Entries />
+              <ClaimsContext value={evidence.claims}>
+                <OpinionsContext value={opinions}>
+                  <OlderTurns scroller={scroller} />
+                  <Entries />
+                </OpinionsContext>
+              </ClaimsContext>
             </InsertCell>
+            {evidence.error && (
+              <Detail>
+                The figures are not marked. {evidence.error.message}{" "}
+                <Button look="link" onClick={() => refetchEvidence(chatId)}>
+                  Check the figures again
+                </Button>
+              </Detail>
+            )}
+            {opinionsError && (
+              <Detail>
+                The second opinions could not be loaded. {opinionsError.message}{" "}
+                <Button look="link" onClick={() => refetchOpinions(chatId)}>
+                  Load them again
+                </Button>
+              </Detail>
+            )}
+            <RunningCells />
             <PendingRequests />
             {!(queues && hasTurn) &&
               outgoing.map(({ id, text, files, focus }) => (

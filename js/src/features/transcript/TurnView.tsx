@@ -1,27 +1,34 @@
 import { memo, useState } from "react";
-import { Markdown } from "../../content/Markdown";
-import { passOver } from "../../protocol/unknown";
+import { warnUnknown } from "../../protocol/unknown";
 import type { Item, Turn } from "../../state/transcript";
 import { Card, Detail, Verbatim } from "../../ui/Card";
 import { Bubble } from "./Bubble";
-import { ChangedFiles } from "./ChangedFiles";
 import { ClosedRequestCard } from "./ClosedRequestCard";
 import { Ending } from "./Ending";
 import { MarkerLine } from "./MarkerLine";
 import { Message } from "./Message";
 import { Plots } from "./Plots";
 import css from "./paddockThread.module.css";
+import { Reply } from "./Reply";
+import { ServiceNotices } from "./ServiceNotices";
+import { TurnChanges } from "./TurnChanges";
+import { TurnFooter } from "./TurnFooter";
 import { WorkBox } from "./WorkBox";
 
 export function TurnView({ turn, isLatest }: { turn: Turn; isLatest: boolean }) {
   if (turn.origin === "compaction") return <Compaction turn={turn} />;
   const { message, items, retry, ending } = turn;
   const last = items.at(-1);
-  const showsLife = last?.kind === "prose" || last?.kind === "work";
+  const showsProgress = last?.kind === "prose" || last?.kind === "work";
   return (
     <article className={css.turn}>
       {message ? (
-        <Message id={message.message_id} at={message.at} context={turn.firstContext} own={message}>
+        <Message
+          id={message.message_id}
+          at={message.at}
+          context={turn.firstContext}
+          userMessage={message}
+        >
           {message.sender ? (
             <details className={css.triggered}>
               <summary>Triggered · {message.sender}</summary>
@@ -48,17 +55,17 @@ export function TurnView({ turn, isLatest }: { turn: Turn; isLatest: boolean }) 
           isLast={isLatest && item === last}
         />
       ))}
-      <Retry turn={turn} />
-      {!ending && !retry && !showsLife && (
+      <ServiceNotices turn={turn} />
+      {!ending && !retry && !showsProgress && (
         <span className={css.cursor} role="img" aria-label="Answering" />
       )}
-      {turn.changedFiles > 0 && <ChangedFiles turn={turn} />}
-      {ending && <Ending ending={ending} costUsd={turn.costUsd} isLatest={isLatest} />}
+      <TurnChanges turn={turn} />
+      {ending && <TurnFooter turn={turn} ending={ending} isLatest={isLatest} />}
     </article>
   );
 }
 
-/** One that found nothing to compact says so to whoever watched it, and leaves no trace. */
+/** If there was nothing to compact, that is shown only to a user who watched the compaction. */
 function Compaction({ turn }: { turn: Turn }) {
   const { items, ending } = turn;
   const [wasWatched] = useState(!ending);
@@ -73,18 +80,9 @@ function Compaction({ turn }: { turn: Turn }) {
   return (
     <article className={css.turn}>
       <div className={css.marker}>{ending ? "Not compacted" : "Compacting the context…"}</div>
-      <Retry turn={turn} />
+      <ServiceNotices turn={turn} />
       {ending && <Ending ending={ending} costUsd={turn.costUsd} isLatest={false} />}
     </article>
-  );
-}
-
-function Retry({ turn: { retry } }: { turn: Turn }) {
-  if (!retry) return null;
-  return (
-    <Detail>
-      {retry.cause}. Retrying, attempt {retry.attempt} of {retry.max_attempts}…
-    </Detail>
   );
 }
 
@@ -93,7 +91,7 @@ const ItemView = memo(({ item, live, isLast }: { item: Item; live: boolean; isLa
     case "prose":
       return (
         <Message id={item.id} at={item.at} context={item.context} live={live} isLast={isLast}>
-          <Markdown text={item.text} live={live} />
+          <Reply prose={item} live={live} />
         </Message>
       );
     case "work":
@@ -103,11 +101,19 @@ const ItemView = memo(({ item, live, isLast }: { item: Item; live: boolean; isLa
           <Plots steps={item.steps} />
         </>
       );
+    case "steering": {
+      const { message } = item;
+      return (
+        <Message id={item.id} at={message.at} context={null} userMessage={message}>
+          <Bubble text={message.text} files={message.attachments} focus={message.focus} />
+        </Message>
+      );
+    }
     case "marker":
       return <MarkerLine marker={item} />;
     case "request":
       return <ClosedRequestCard request={item} />;
     default:
-      passOver(item);
+      warnUnknown(item);
   }
 });

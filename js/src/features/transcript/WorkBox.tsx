@@ -3,15 +3,15 @@ import { useServer } from "../../state/hooks";
 import type { Work } from "../../state/transcript";
 import { counted, duration, stopwatch } from "../../ui/format";
 import { Icon } from "../../ui/Icon";
-import { useFollow } from "../../ui/useFollow";
 import { useNow } from "../../ui/useNow";
+import { useStickToBottom } from "../../ui/useStickToBottom";
 import css from "./paddockWork.module.css";
 import { Steps } from "./Steps";
 
 export function WorkBox({ work }: { work: Work }) {
   const [toggled, setToggled] = useState<boolean>();
   const open = toggled ?? work.live;
-  const { scroller, content } = useFollow(open && work.live);
+  const { scroller, content } = useStickToBottom(open && work.live);
   return (
     <div className={css.box}>
       <button

@@ -4,7 +4,7 @@ import type { AnswerRequest } from "../../protocol/generated";
 import { useCommand, usePanel } from "../../state/hooks";
 import { requestFocus } from "../../state/view";
 
-/** Answers a request once. Its card then goes, so the focus moves to the composer. */
+/** Answers a request once. The card disappears afterwards, so the focus moves to the composer. */
 export function useAnswer(requestId: string) {
   const command = useCommand();
   const { view } = usePanel();
@@ -12,7 +12,8 @@ export function useAnswer(requestId: string) {
   const answer = async (reply: AnswerRequest) => {
     setBusy(true);
     requestFocus(view);
-    if (!(await command((chatId) => api.answer(chatId, requestId, reply)))) setBusy(false);
+    const worked = await command((chatId) => api.answer(chatId, requestId, reply));
+    if (!worked) setBusy(false);
   };
   return { busy, answer };
 }
