@@ -6,10 +6,9 @@ import time
 from statistics import median
 
 from harness.chat import Chat
+from harness.checkpoints import Folder, open_store
 from harness.folders import repository, write
 from harness.scripts import say
-from paddock_jupyter.projects.checkpoints.scanner import Limits
-from paddock_jupyter.projects.checkpoints.store import Store
 
 ROUNDS = 15
 
@@ -28,16 +27,30 @@ def first_word(chat):
 def checkpoints(server, _context):
     for count in (1000, 10_000):
         measure(server, count)
+    measure_growth(Folder(server.home))
+
+
+def measure_growth(folder):
+    chance = random.Random(0)
+    rows = [f"{n},{chance.random()},{chance.choice('ABCDE')}\n" for n in range(690_000)]
+    table = "".join(rows)
+    write(folder.path, {"table.csv": table})
+    folder.checkpoint()
+    for where, text in (("start", f"a,b,c\n{table}"), ("end", f"a,b,c\n{table}1,2,3\n")):
+        before = folder.stored_bytes()
+        folder.step(lambda text=text: write(folder.path, {"table.csv": text}))
+        more = (folder.stored_bytes() - before) / 1e6
+        print(f"a line at the {where} of {len(table) / 1e6:.0f} MB: +{more:.2f} MB (under 1)")
 
 
 def measure(server, count):
     (folder, project_id), chance = server.project(), random.Random(0)
     names = [f"part-{number // 50}/file-{number}.py" for number in range(count)]
     repository(folder, {name: f"value = {name!r}\n" * 40 for name in names})
-    store = Store(server.home / f"store-{count}", [], Limits(10**6, 10**10))
+    store = open_store(server.home / f"store-{count}", files=10**6)
 
     def checkpoint():
-        with store.holding(folder) as take:
+        with store.locked(folder) as take:
             take()
 
     def status():

@@ -146,7 +146,7 @@ def main():
     products = [kind(arguments.folder.resolve()) for kind in (Plain, Paddock, Jai, Nbi)]
     runs = {product: [] for product in products}
     with Model() as model, chromium() as browser:
-        model.aside_replies[""] = say("ok")
+        model.one_shot_replies[""] = say("ok")
         # The first round only fills the caches.
         for number in range(arguments.runs + 1):
             for product in products:

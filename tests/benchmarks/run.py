@@ -10,12 +10,17 @@ import time
 from pathlib import Path
 from statistics import median
 
-import checkpoints
+import cell_help
+import cell_states
 import in_notebooks
+import jobs
+import profiles
 import scale
+from kernel_snapshots import pause, restored_notebooks, small_changes, variant_start
 from probing import HERE, LOADED_JAVASCRIPT, QUIET_MS, long_reply, new_context, timed_turn
 
 import automation
+import checkpoints
 from harness.chromium import chromium
 from harness.lab import Lab
 from harness.scripts import Model, say
@@ -27,9 +32,19 @@ AT_SCALE = {
     "many-chats": scale.many_chats,
     "many-files": scale.many_files,
     "trivial-cell": in_notebooks.trivial_cell,
+    "jobs": jobs.reference_jobs,
+    "run-all": in_notebooks.run_all,
     "outline": in_notebooks.outline,
+    "profile": profiles.profile,
     "flood": in_notebooks.flood,
+    "cell-states": cell_states.cell_states,
+    "cell-help": cell_help.cell_help,
+    "users-cells": in_notebooks.users_cells,
     "checkpoints": checkpoints.checkpoints,
+    "snapshot-pause": pause.snapshot_pause,
+    "snapshot-disk": small_changes.snapshot_disk,
+    "rewind-variable": small_changes.rewind_variable,
+    "variant-start": variant_start.variant_start,
     "idle-routines": automation.idle_routines,
     "children": automation.children,
     "crowd": automation.crowded,
@@ -105,12 +120,21 @@ def unopened(browser, model, folder):
     print(f"  engine processes: {engines} (none)")
 
 
+def has_notebooks(folder):
+    return folder is not None and any(folder.glob("*.ipynb"))
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
+    names = ["first-word", "streaming", "typing", *AT_SCALE, "restored-notebooks", "unopened"]
+    parser.add_argument("--only", choices=names)
     parser.add_argument(
-        "--only", choices=["first-word", "streaming", "typing", *AT_SCALE, "unopened"]
+        "--notebooks", type=Path, help="for restored-notebooks: holds the notebooks and their data"
     )
-    only = parser.parse_args().only
+    options = parser.parse_args()
+    only, notebooks = options.only, options.notebooks
+    if (notebooks or only == "restored-notebooks") and not has_notebooks(notebooks):
+        parser.error("--notebooks must name a folder that has notebooks")
     print(f"{os.cpu_count()} cores, load {os.getloadavg()[0]:.1f}")
     with tempfile.TemporaryDirectory() as path, Model() as model, chromium() as browser:
         folder = Path(path)
@@ -134,6 +158,9 @@ def main():
                     new_context(browser) as context,
                 ):
                     measure(server, context)
+        if notebooks and only in (None, "restored-notebooks"):
+            with Server(folder / "restored-notebooks", model) as server:
+                restored_notebooks.restored_notebooks(server, notebooks)
         if only in (None, "unopened"):
             unopened(browser, model, folder)
 
