@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 from harness import mcp_server
 from harness.agents import linear, publish
 from harness.look import check_look
+from harness.microphone import Microphone
 from harness.notebooks import PLOT, end_sessions, results_of, run_cells, saved_cells
 from harness.scripts import say
 
@@ -51,15 +52,19 @@ def test_an_agents_chat_goes_to_codex_and_back_and_takes_dictation(server, model
     end_sessions(server)
 
     panel.pick("Engine", "Claude Code")
+    microphone = Microphone(lab.page)
     panel.message.fill("Next:")
     panel.button("Dictate").click()
     expect(panel.root.get_by_role("alert")).to_contain_text("The microphone was refused")
     lab.page.context.grant_permissions(["microphone"])
     panel.button("Dictate").click()
-    expect(panel.root).to_contain_text("Listening… 0:05")
+    expect(panel.root).to_contain_text("Listening…")
+    microphone.speak()
+    expect(panel.root).to_contain_text(re.compile(r"Listening… (?!0:0[0-3])\d:\d\d of 3:00"))
     check_look(panel)
     panel.button("Finish dictating").click()
     expect(panel.message).to_have_value(re.compile("^Next: .*plot the total", re.I), timeout=60_000)
+    assert not microphone.is_on()
     panel.ask(panel.message.input_value() + (last := model.script(say("Heard."))))
     assert model.heard(last).count("Plotted.") == 1
     assert "raw" not in model.requests_with(last)[-1].body

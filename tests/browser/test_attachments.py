@@ -58,9 +58,7 @@ def test_a_refused_file_names_the_limit_and_the_draft_stays(lab, panel):
     picker.set_input_files(lab.folder / "large.bin")
     expect(alert).to_contain_text("at most 25 MB")
 
-    held = []
-    lab.page.route("**/attachments?*", lambda route: held.append(route), times=1)
-    with lab.page.expect_request("**/attachments?*"):
+    with lab.holding("**/attachments?*") as held:
         bring(panel.log, "drop", "broken.txt", b"1")
     expect(panel.root.get_by_role("progressbar")).to_be_visible()
     expect(panel.button("Send")).to_be_disabled()

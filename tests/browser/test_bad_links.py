@@ -47,9 +47,7 @@ def test_a_message_shows_at_once_and_comes_back_if_it_cannot_be_sent(lab, panel,
 
 
 def test_stop_works_before_the_message_is_acknowledged(lab, panel, model):
-    held = []
-    lab.page.route("**/messages", lambda route: held.append(route))
-    with lab.page.expect_request("**/messages"):
+    with lab.holding("**/messages") as held:
         panel.send(model.script(run("touch ran")))
     panel.button("Stop").click()
     held[0].continue_()
@@ -58,8 +56,7 @@ def test_stop_works_before_the_message_is_acknowledged(lab, panel, model):
 
 
 def test_a_message_in_flight_lasts_through_a_reload(lab, panel, model):
-    lab.page.route("**/messages", lambda route: None, times=1)
-    with lab.page.expect_request("**/messages"):
+    with lab.holding("**/messages"):
         panel.send(model.script(say("Arrived.")))
     lab.reload()
     expect(panel.log).to_contain_text("Arrived.")

@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from harness.folders import git, repository, state_of, write
+from harness.lab import ChangesTab
 from harness.look import check_look
 from harness.notebooks import PLOT, run_cells, tool
 from harness.open_notebook import OpenNotebook
@@ -47,22 +48,24 @@ def test_a_guided_turn_is_planned_read_commented_on_and_rewound(context, agent, 
     for code in ("plt.plot", "echo 42"):
         expect(panel.approval).to_contain_text(code)
         panel.button("Allow once").click()
-    expect(panel.log).to_contain_text("3 files changed")
+    expect(panel.log).to_contain_text("3 files and 1 variable changed")
     expect(notebook.cells.nth(1).locator(".jp-OutputArea img")).to_be_visible()
 
     panel.button("Changes").click()
-    files = panel.root.get_by_role("region", name="Changes").get_by_role("article")
-    expect(files).to_contain_text(["-rate = 1", "+42", "-print('old')"])
-    expect(files.last.get_by_role("img", name="After")).to_be_visible()
-    check_look(panel)
+    changes = ChangesTab(notebook.lab, "Changes")
+    expect(changes.files).to_contain_text(["-rate = 1", "+42", "-print('old')"])
+    expect(changes.files.last.get_by_role("img", name="After")).to_be_visible()
+    check_look(changes)
+    changes.close()
 
     panel.button("Review 3").click()
-    reviewed = panel.root.get_by_role("region", name="Review").get_by_role("article")
+    review = ChangesTab(notebook.lab, "Review")
+    reviewed = review.files
     for file, name, words in [(0, "line 1", "Why two?"), (2, "cell 2", "Label it")]:
         reviewed.nth(file).get_by_role("button", name=f"Comment on {name}", exact=True).click()
         notebook.page.keyboard.type(f"{words}\n")
         expect(reviewed.nth(file)).to_contain_text(f"Sent to the agent: {words}")
-    panel.button("Back to the chat").click()
+    review.close()
     expect(panel.said("Label it")).to_be_visible()
     panel.wait_until_idle()
     assert "`clean.py`, line 1:\\n> rate = 2\\n\\nWhy two?" in model.heard("Label it")
@@ -70,7 +73,8 @@ def test_a_guided_turn_is_planned_read_commented_on_and_rewound(context, agent, 
 
     panel.button("Rewind step").click()
     listed = ["Restore clean.py", "Delete total.txt", "Restore work.ipynb"]
-    expect(panel.dialog.get_by_role("listitem")).to_have_text(listed)
+    files = panel.dialog.get_by_role("list", name="Files")
+    expect(files.get_by_role("listitem")).to_have_text(listed)
     check_look(panel)
     panel.dialog.get_by_role("button", name="Rewind").click()
     expect(panel.log).to_contain_text("Rewound 3 files")
@@ -86,7 +90,9 @@ def test_a_guided_turn_is_planned_read_commented_on_and_rewound(context, agent, 
     panel.button("Undo the rewind").click()
     expect(panel.dialog.get_by_role("checkbox", name="changed since")).not_to_be_checked()
     panel.dialog.get_by_role("button", name="Undo").click()
-    expect(panel.log).to_contain_text("Rewound 2 files")
+    expect(panel.log).to_contain_text(
+        "Rewind undone: the agent's changes to 2 files and 1 variable"
+    )
     notebook.shows("mine = 1 # unsaved", "print('old') # later")
     assert (agent.folder / "total.txt").read_text() == "42\n"
 
@@ -111,19 +117,20 @@ def test_a_worktree_discarding_reverting_with_files_and_the_pull_request_dialog(
     panel.said(made).hover()
     panel.button("Revert").click()
     panel.dialog.get_by_role("checkbox", name="Also restore").check()
-    expect(panel.dialog).to_contain_text("kernel variables")
+    expect(panel.dialog).to_contain_text("Delete made.txt")
     panel.dialog.get_by_role("button", name="Revert").click()
     expect(lab.page.get_by_role("tab", name="made.txt")).to_be_hidden()
     assert not (worktree / "made.txt").exists()
 
     write(worktree, {"a.txt": "two", "kept.txt": "x"})
     panel.button(re.compile("^Review")).click()
-    panel.button("Discard a.txt").click()
-    panel.dialog.get_by_role("button", name="Discard").click()
+    review = ChangesTab(lab, "Review")
+    review.button("Discard a.txt").click()
+    review.dialog.get_by_role("button", name="Discard").click()
     expect(panel.button("Review 1")).to_be_visible()
-    panel.button("Pull request…").click()
-    expect(panel.dialog).to_contain_text("has no remote")
-    panel.dialog.get_by_role("button", name="Copy").click()
+    review.button("Pull request…").click()
+    expect(review.dialog).to_contain_text("has no remote")
+    review.dialog.get_by_role("button", name="Copy").click()
     assert lab.page.evaluate("navigator.clipboard.readText()") == "gh pr create --draft --fill"
     lab.page.keyboard.press("Escape")
 

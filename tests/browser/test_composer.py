@@ -68,6 +68,7 @@ def test_two_tabs_an_hour_apart_share_one_queue(new_context, lab, panel, model):
     expect(queue).to_contain_text("from the second")
 
     other.button("Stop").click()
+    panel.wait_until_idle()
     panel.button("Send now").click()
     expect(other.log.get_by_role("article")).to_have_count(2)
     expect(queue).to_be_hidden()
@@ -179,7 +180,10 @@ def test_a_queued_message_is_held_while_it_is_edited(lab, panel, model):
 
 def test_drafts_follow_other_tabs_and_undo_reaches_the_users_own_words(context, lab, panel, model):
     (lab.folder / "data.csv").touch()
-    model.aside_replies |= {"rough words": say("Better words"), "Better words": say("Best words")}
+    model.one_shot_replies |= {
+        "rough words": say("Better words"),
+        "Better words": say("Best words"),
+    }
     other = Lab(context, lab.server, lab.folder).open().sidebar()
     panel.message.fill("rough words")
     for rewrite in ("Better words", "Best words"):
@@ -198,3 +202,13 @@ def test_drafts_follow_other_tabs_and_undo_reaches_the_users_own_words(context, 
     expect(panel.message).to_have_value("see @data.c now")
     panel.button("Send").click()
     expect(other.message).to_have_value("")
+
+
+def test_escape_closes_one_list_and_not_the_next_in_its_place(lab, panel):
+    (lab.folder / "data.csv").touch()
+    panel.message.fill("@")
+    expect(panel.root.get_by_role("listbox", name="Mentions")).to_be_visible()
+    panel.message.press("Escape")
+    expect(panel.root.get_by_role("listbox")).to_have_count(0)
+    panel.message.fill("/")
+    expect(panel.root.get_by_role("listbox", name="Commands")).to_be_visible()

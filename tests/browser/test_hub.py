@@ -62,8 +62,8 @@ def test_everything_works_on_a_named_server_with_cookies_only(tmp_path, model, c
             f"from paddock_jupyter import Chat\nChat().ask({model.script(say('To the kernel.'))!r})"
         )
         inline = lab.inline(asking)
-        expect(inline.log).to_contain_text("Before and after.")
         inline.ask(model.script(say("Inline.")))
+        expect(inline.log).to_contain_text("Inline.")
         lab.run_cell(1)
         expect(lab.page.locator(".jp-OutputArea").last).to_contain_text("To the kernel.")
 

@@ -57,7 +57,8 @@ def test_a_chat_runs_from_a_wheel_that_a_git_url_builds(tmp_path, context, model
         lab = Lab(context, server).open()
         lab.sidebar().ask(model.script(say("From the wheel, with $x$.")))
         inline = lab.inline()
-        expect(inline.log).to_contain_text("From the wheel")
+        inline.ask(model.script(say("Inline, with $y$.")))
+        expect(inline.log).to_contain_text("Inline")
         expect(inline.log.locator(".katex")).to_be_visible()
 
     pip("uninstall", "--yes", "paddock-jupyter")

@@ -27,7 +27,7 @@ def test_a_scheduled_run_with_children_is_swept_and_found_later(start_server, mo
         manage("chat_spawn", text=model.script(say("Ok.")), title=t) for t in ("North", "South")
     ]
     prompt = model.script(run_cells("c0"), *spawns, manage("chats_wait"), say("All rerun."))
-    model.aside_replies[prompt] = say(DRAFT)
+    model.one_shot_replies[prompt] = say(DRAFT)
     routine = Routine(server, prompt, schedule="0 6 1 1 *", enabled=True, dont_ask=True)
     notebook = Agent(Chat(server, folder=routine.folder))
     notebook.write("6 * 7")

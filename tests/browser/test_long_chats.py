@@ -15,9 +15,7 @@ def test_pages_load_as_one_scrolls_and_a_hit_opens_at_its_message(context, serve
     turns = panel.log.get_by_role("article")
     expect(turns).to_have_count(20)
 
-    held = []
-    panel.page.route("**/page-before?*", lambda route: held.append(route), times=1)
-    with panel.page.expect_request("**/page-before?*"):
+    with panel.lab.holding("**/page-before?*") as held:
         panel.log.evaluate("log => log.scrollTo(0, 0)")
     place = panel.said(f"{word}100?").bounding_box()
     held[0].continue_()

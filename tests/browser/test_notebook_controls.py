@@ -1,5 +1,6 @@
 """What Paddock adds to a notebook, and what the panel knows of one."""
 
+import re
 import shutil
 
 from playwright.sync_api import expect
@@ -110,6 +111,7 @@ def test_the_check_button_asks_first_and_leads_to_the_fault(context, agent, mode
     expect(notebook.toasts.filter(has_text="It runs from the top")).to_be_visible()
     notebook.type(1, " + unsaved")
     check("Run the check")
+    expect(notebook.toasts).to_have_text([re.compile("Cell 2 fails")])
     page.get_by_role("button", name="Details").click()
     expect(dialog).to_contain_text("Cell 2 fails in a fresh kernel")
     expect(dialog).to_contain_text("name 'unsaved' is not defined")

@@ -24,6 +24,7 @@ from harness.notebooks import (
 )
 from harness.open_notebook import CONTEXT, OpenNotebook
 from harness.scripts import call, run, say
+from harness.server import CLEAN_EXIT
 from harness.waiting import until
 
 
@@ -98,7 +99,11 @@ def test_edits_are_live_beside_the_users_and_undo_takes_back_each_alone(context,
 
 def test_outputs_grow_live_and_a_tab_that_opens_in_mid_cell_gets_them(context, agent):
     second = "print('two', flush=True)\ntime.sleep(0.5)\n'end'"
-    agent.write(f"print('one', flush=True)\n{waits_for('go')}\n{second}")
+    agent.write(f"print('one', flush=True)\n{waits_for('go')}\n{second}", "html")
+    # This output makes the tab open the notebook as untrusted, and the run then trusts its cell.
+    notebook = nbformat.read(agent.file, as_version=4)
+    notebook.cells[1].outputs = [nbformat.v4.new_output("display_data", {"text/html": "<b>x</b>"})]
+    nbformat.write(notebook, agent.file)
     agent.begin(run_cells("c0"))
     until(lambda: saved_cells(agent.file)[0].outputs)
     lab = Lab(context, agent.server, agent.folder).open()
@@ -106,7 +111,7 @@ def test_outputs_grow_live_and_a_tab_that_opens_in_mid_cell_gets_them(context, a
     expect(lab.page.locator(".jp-InputPrompt").first).to_have_text("[*]:")
     (agent.folder / "go").touch()
     agent.finish()
-    expect(lab.page.locator(".jp-OutputArea-output")).to_have_text(["one\ntwo\n", "'end'"])
+    expect(lab.page.locator(".jp-OutputArea-output")).to_have_text(["one\ntwo\n", "'end'", "x"])
     expect(lab.page.locator(".jp-InputPrompt").first).to_have_text("[1]:")
     assert [output.get("text") for output in saved_cells(agent.file)[0].outputs] == [
         "one\ntwo\n",
@@ -198,6 +203,22 @@ def test_two_tabs_both_get_the_edit_and_keep_their_own(context, agent):
     assert saved_sources(agent.file) == ["a mine", "b mine", "edited", "last"]
 
 
+def test_a_run_that_moves_to_another_tab_ends_in_both(context, agent):
+    agent.write("a", waits_for("go"))
+    tabs = [OpenNotebook(context, agent)]
+    tabs.append(OpenNotebook(context, agent))
+    prompts = [tab.cells.nth(1).locator(".jp-InputPrompt") for tab in tabs]
+    tabs[1].type(0, " one")
+    agent.begin(run_cells("c1"))
+    expect(prompts[1]).to_have_text("[*]:")
+    tabs[0].shows("a one", waits_for("go"))
+    tabs[0].type(0, " two")
+    (agent.folder / "go").touch()
+    agent.finish()
+    for prompt in prompts:
+        expect(prompt).to_have_text("[1]:")
+
+
 def test_a_tab_that_sleeps_is_passed_over_and_catches_up_when_it_wakes(context, agent):
     agent.write("a", "6 * 7")
     notebook = OpenNotebook(context, agent)
@@ -254,7 +275,7 @@ def test_beside_jupyter_collaboration(context, start_server):
     env = {
         "PYTHONPATH": sysconfig.get_path("purelib", vars={"base": prefix}),
         "JUPYTER_PATH": str(prefix / "share/jupyter"),
-        "JUPYTER_CONFIG_PATH": str(prefix / "etc/jupyter"),
+        "JUPYTER_CONFIG_PATH": f"{prefix}/etc/jupyter:{CLEAN_EXIT['JUPYTER_CONFIG_PATH']}",
     }
     agent = Agent(start_server(env=env).chat(dont_ask=True))
     agent.write("a", "b")
@@ -268,4 +289,3 @@ def test_beside_jupyter_collaboration(context, start_server):
     notebook = OpenNotebook(context, agent)
     notebook.shows("a mine", "print(6 * 7)", "closed")
     expect(notebook.cells.nth(1).locator(".jp-OutputArea-output")).to_have_text(["42"])
-    agent.server.kill()  # with a save pending, collaboration keeps the process from exiting

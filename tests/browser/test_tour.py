@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 
 from harness.chat import new_id
 from harness.hands import Keyboard, Mouse
+from harness.lab import Lab
 from harness.look import check_look
 from harness.scripts import say
 
@@ -23,6 +24,15 @@ def test_everything_can_be_reached(place, hands, lab, model):
     tour.keep_order()
     tour.use_the_menu()
     tour.promote()
+
+
+def test_the_keyboard_reaches_scratch_among_many_projects(context, start_server):
+    server = start_server()
+    for _ in range(70):
+        server.project()
+    panel = Lab(context, server).open().sidebar()
+    Keyboard(panel).choose(panel.button(re.compile("^Project")), "Scratch")
+    expect(panel.button("Project: Scratch")).to_be_visible()
 
 
 class Tour:
@@ -77,7 +87,7 @@ class Tour:
         expect(panel.root.get_by_role("progressbar")).to_have_count(0)
         self.press("Remove wrong.txt")
 
-        self.model.aside_replies[self.name] = say("Goal: more")
+        self.model.one_shot_replies[self.name] = say("Goal: more")
         self.write(self.name)
         expect(panel.root).to_contain_text("≈ 4 tokens")
         self.press("Enhance")
@@ -126,7 +136,7 @@ class Tour:
 
         self.from_rail("said-first", "Revert")
         expect(panel.dialog).to_contain_text("2 messages and 0 tool calls will go")
-        expect(panel.dialog).to_contain_text("Files stay as they are")
+        expect(panel.dialog).to_contain_text("Files and variables stay as they are")
         self.confirm("Revert")
         expect(self.log).not_to_contain_text("said-anew")
         self.hands.use(panel.button("Bring back as a chat").last)

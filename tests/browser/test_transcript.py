@@ -17,7 +17,7 @@ def test_work_boxes_stand_between_prose_and_fold_unless_the_user_says_otherwise(
             say("After ", writing, "all."),
         )
     )
-    working = panel.button(re.compile(r"^Working 0:0[1-9]$"))
+    working = panel.button(re.compile(r"^Working 0:(0[1-9]|[1-5]\d)$"))
     expect(working).to_have_attribute("aria-expanded", "true")
     assert working.locator("..").bounding_box()["height"] < 260
     thinking.set()

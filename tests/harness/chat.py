@@ -80,7 +80,7 @@ class Chat:
         """Of the last message, the user's or the agent's, that holds the words."""
         texts = {}
         for event in self.events():
-            if event["type"] in ("user_message", "text"):
+            if event["type"] in ("user_message", "steering_message", "text"):
                 texts[event["message_id"]] = texts.get(event["message_id"], "") + event["text"]
         return [message_id for message_id, text in texts.items() if words in text][-1]
 

@@ -5,8 +5,6 @@ from contextlib import contextmanager
 
 from playwright.sync_api import sync_playwright
 
-from harness.speech import CLIP
-
 _OFFLINE = [
     "--disable-background-networking",
     "--disable-component-update",
@@ -15,7 +13,7 @@ _OFFLINE = [
     "--no-proxy-server",
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 ]
-_MICROPHONE = ["--use-fake-device-for-media-stream", f"--use-file-for-fake-audio-capture={CLIP}"]
+_MICROPHONE = "--use-fake-device-for-media-stream"
 
 
 @contextmanager
@@ -24,7 +22,7 @@ def chromium():
     with sync_playwright() as playwright, tempfile.TemporaryDirectory() as home:
         browser = playwright.chromium.launch(
             executable_path=shutil.which("chromium"),
-            args=[*_OFFLINE, *_MICROPHONE],
+            args=[*_OFFLINE, _MICROPHONE],
             env={"HOME": home, "PATH": os.defpath},
         )
         yield browser

@@ -41,6 +41,9 @@ def relay_output():
         if fault == "unknown" and message["type"] == "stream_event":
             write(b'{"type": "hologram"}\n{"type": "assistant", "message": {}}\n')
             write(b'{"type": "system", "subtype": "api_retry"}\n')
+        if fault == "unreported" and message["type"] == "result":
+            message["user_message_uuids"] = message["user_message_uuids"][:1]
+            line = json.dumps(message).encode() + b"\n"
         if fault == "split" and (middle := line.find("漢".encode()) + 1):
             write(line[:middle])
             time.sleep(0.1)  # so that the two halves are read apart

@@ -1,8 +1,10 @@
 """Folders and repositories, as a user has them."""
 
+import fnmatch
 import os
 import stat
 import subprocess
+from contextlib import suppress
 
 IDENTITY = {"user.name": "Test", "user.email": "test@example.org"}
 
@@ -52,3 +54,21 @@ def with_gh(folder, *, signed_in=True):
     write(folder, {"gh": f"#!/bin/sh\n{script}\n"})
     (folder / "gh").chmod(0o755)
     return folder
+
+
+def paths_under(folder, pattern="*"):
+    """For a folder that is in use, where `Path.rglob` fails if a subfolder goes meanwhile."""
+    return [
+        folder / parent / name
+        for parent, folders, files in os.walk(folder)
+        for name in fnmatch.filter(folders + files, pattern)
+    ]
+
+
+def bytes_in(paths):
+    """Their total size. One that has gone counts for nothing."""
+    total = 0
+    for path in paths:
+        with suppress(FileNotFoundError):
+            total += path.stat().st_size
+    return total

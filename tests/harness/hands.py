@@ -7,6 +7,12 @@ from playwright.sync_api import expect
 DIRECTION = """target => target === document.activeElement ? null
   : target.compareDocumentPosition(document.activeElement) & 2 ? 'on' : 'back'"""
 
+COUNT_VISIT = """visits => visits
+  .set(document.activeElement, (visits.get(document.activeElement) ?? 0) + 1)
+  .get(document.activeElement)"""
+# The focus may rightly return to an element when the panel redraws during a walk.
+MAX_VISITS = 10
+
 
 class Mouse:
     def __init__(self, panel):
@@ -72,9 +78,9 @@ class Keyboard(Mouse):
         self.page.keyboard.press("Enter")
 
     def _walk(self, target, **keys):
+        """Presses keys until the target has the focus. Fails if the focus sticks or circles."""
         expect(target).to_be_attached()
-        for _ in range(60):
-            if not (direction := target.evaluate(DIRECTION)):
-                return
+        visits = self.page.evaluate_handle("new Map()")
+        while direction := target.evaluate(DIRECTION):
+            assert visits.evaluate(COUNT_VISIT) <= MAX_VISITS, f"The keys do not lead to {target}"
             self.page.keyboard.press(keys[direction])
-        raise AssertionError(f"The keys do not lead to {target}")

@@ -14,7 +14,7 @@ from urllib.parse import quote
 import httpx
 import psutil
 
-from harness.server import QUICK_START, QUIET_LAB, Server, free_port, write_json
+from harness.server import CLEAN_EXIT, QUICK_START, QUIET_LAB, Server, free_port, write_json
 from harness.waiting import until
 
 CHECKOUT = Path(__file__).parents[2]
@@ -74,7 +74,7 @@ class Hub:
             proxy=[str(Path(sys.executable).with_name("node")), str(proxy)],
             users=USERS,
             homes=f"{folder}/{{username}}",
-            environment=QUICK_START | quiet,
+            environment=QUICK_START | CLEAN_EXIT | quiet,
             arguments=[
                 "--allow-root",
                 "--PaddockApp.sweep=False",

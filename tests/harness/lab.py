@@ -1,6 +1,8 @@
 """JupyterLab in a browser, and the panel in it."""
 
+import json
 import re
+from contextlib import contextmanager
 from uuid import uuid4
 
 import nbformat
@@ -31,6 +33,21 @@ class Lab:
         self.command("filebrowser:go-to-path", path=self.path)
         return self
 
+    def open_notebook_7(self, name):
+        self.page.goto(f"{self.server.url}notebooks/{self.path}/{name}?token={self.server.token}")
+        self.wait_until_loaded()
+        return self
+
+    def wait_until_stored(self, words):
+        """Lab stores its workspace a moment after each change, and a reload restores only that."""
+        name = re.search(r"/workspaces/(\w+)", self.page.url)[1]
+        address = f"{self.server.url}lab/api/workspaces/{name}"
+
+        def stored():
+            return json.dumps(self.server.http.get(address).json(), separators=(",", ":"))
+
+        until(lambda: words in stored())
+
     def wait_until_loaded(self):
         self.page.wait_for_function("window.jupyterapp", timeout=60_000)
         self.page.evaluate("jupyterapp.restored.then(() => null)")
@@ -46,6 +63,15 @@ class Lab:
         """From now on. Lab complains in its own time of a server that was away."""
         dialog = self.page.locator(".jp-Dialog").first
         self.page.add_locator_handler(dialog, lambda: dialog.press("Escape"), no_wait_after=True)
+
+    @contextmanager
+    def holding(self, pattern):
+        """Holds back the next request that matches. On leaving, the list has its route."""
+        held = []
+        self.page.route(pattern, lambda route: held.append(route), times=1)
+        yield held
+        # Playwright runs handlers only during one of its own calls.
+        until(lambda: self.page.evaluate("1") and held)
 
     def command(self, name, **arguments):
         script = "([name, args]) => jupyterapp.commands.execute(name, args).then(() => null)"
@@ -127,9 +153,9 @@ class Panel:
 
     def said(self, words):
         """The message, the user's or the agent's, that holds the words."""
-        return self.log.get_by_role("group", name=re.compile("^(You|Agent)$")).filter(
-            has_text=words
-        )
+        return self.log.get_by_role(
+            "group", name=re.compile("^(You|You, during the turn|Agent)$")
+        ).filter(has_text=words)
 
     def attach(self, files):
         """Picks files, given as names and bytes, and waits until they are uploaded."""
@@ -168,3 +194,25 @@ class Panel:
             return [c for c in server.json("GET", "chats")["chats"] if c["title"].startswith(title)]
 
         return Chat(server, until(find)[0]["id"], self.lab.folder)
+
+
+class ChangesTab:
+    """The tab "Changes" or "Review", which a narrow panel opens."""
+
+    def __init__(self, lab, title):
+        self.lab, self.page = lab, lab.page
+        self.root = lab.page.locator(f"#paddock-{title.lower()}")
+        self.dialog = self.root.get_by_role("dialog")
+        self.files = self.root.get_by_role("region", name=title, exact=True).get_by_role("article")
+
+    def button(self, name):
+        return self.root.get_by_role("button", name=name, exact=True)
+
+    def group(self, name):
+        return self.root.get_by_role("group", name=name)
+
+    def close(self):
+        self.page.locator(
+            f"[data-id={self.root.get_attribute('id')}] .lm-TabBar-tabCloseIcon"
+        ).click()
+        expect(self.root).to_have_count(0)

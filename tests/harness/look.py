@@ -27,3 +27,13 @@ def check_look(panel):
     assert panel.root.evaluate(STICKING_OUT) == []
     for part in (panel.root, *panel.page.get_by_role("menu").all()):
         assert part.evaluate(SERIOUS_FAULTS) == []
+
+
+def check_look_in_both_themes(panel):
+    for theme in ("JupyterLab Dark", "JupyterLab Light"):
+        panel.lab.command("apputils:change-theme", theme=theme)
+        panel.page.wait_for_function(
+            "name => document.body.dataset.jpThemeName === name", arg=theme
+        )
+        panel.page.locator("#jupyterlab-splash").wait_for(state="detached")
+        check_look(panel)

@@ -12,6 +12,8 @@ from harness.scripts import call, say
 from harness.waiting import until
 
 NAME = "work.ipynb"
+ENVIRONMENT_NOTE = "\n\nEnvironment: "
+STALE_NOTE = "\n\nNow stale: "
 PLOT = "import matplotlib.pyplot as plt\nplt.figure(figsize=(3, 2))\nplt.plot([1, 3, 2]);"
 
 
@@ -49,11 +51,17 @@ def waits_for(name):
 
 @dataclass
 class Result:
-    """A tool's result, as the model was sent it."""
+    """A tool's result, as the model was sent it.
+
+    The note about the kernel, which ends a chat's first result, is in `environment` and not `text`.
+    The note on the cells that became stale is in `stale`.
+    """
 
     text: str
     images: list
     failed: bool
+    environment: str = ""
+    stale: str = ""
 
 
 def results_of(model, prompt):
@@ -68,9 +76,10 @@ def _result(block):
     parts = [{"type": "text", "text": parts}] if isinstance(parts, str) else parts
     text = "\n".join(part["text"] for part in parts if part["type"] == "text")
     images = [part["source"] for part in parts if part["type"] == "image"]
-    return Result(
-        text.partition("<system-reminder>")[0].strip(), images, block.get("is_error", False)
-    )
+    text, _, environment = text.partition("<system-reminder>")[0].partition(ENVIRONMENT_NOTE)
+    text, _, stale = text.partition(STALE_NOTE)
+    failed = block.get("is_error", False)
+    return Result(text.strip(), images, failed, environment.strip(), stale.strip())
 
 
 class Agent:
@@ -112,8 +121,12 @@ def session_of(server, file, kernel="python3"):
 
 
 def end_sessions(server):
-    for session in server.jupyter("GET", "sessions"):
-        server.jupyter("DELETE", f"sessions/{session['id']}")
+    # Ending one session also ends the others that share its kernel.
+    while sessions := server.jupyter("GET", "sessions"):
+        server.jupyter("DELETE", f"sessions/{sessions[0]['id']}")
+    # A notebook in a scratch folder has a kernel but no session.
+    for kernel_id in server.kernel_ids():
+        server.http.delete(f"{server.url}api/kernels/{kernel_id}")
 
 
 class User:
@@ -122,8 +135,12 @@ class User:
     def __init__(self, server, kernel_id, client):
         self.server, self.kernel_id, self.client = server, kernel_id, client
 
-    def begin(self, code):
-        self._request = self.client.execute(code)
+    def begin(self, code, cell_id=None, **options):
+        content = {"code": code, "silent": False, "store_history": True, "allow_stdin": True}
+        metadata = {"cellId": cell_id} if cell_id else {}
+        request = self.client.session.msg("execute_request", content | options, metadata=metadata)
+        self.client.shell_channel.send(request)
+        self._request = request["msg_id"]
         self.messages = []
 
     def wait_for(self, wanted):
@@ -153,8 +170,8 @@ class User:
         ]
         return self.printed() + "".join(endings)
 
-    def run(self, code):
-        self.begin(code)
+    def run(self, code, **options):
+        self.begin(code, **options)
         return self.finish()
 
     def interrupt(self):

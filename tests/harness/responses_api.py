@@ -47,19 +47,37 @@ class BothApis(Handler):
         model = self.server
         raw = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         request = ModelRequest(as_messages(raw))
-        if '"name": "paddock"' in json.dumps(request.body["tools"]):
+        if refusal := why_refused(raw):
+            model.refusals.append(refusal)
+            reply = {"status": 400, "message": refusal}
+        elif '"name": "paddock"' in json.dumps(request.body["tools"]):
             model.requests.append(request)
             reply = model.reply_to(request.body["messages"])
         else:
-            model.asides.append(request)
-            reply = model.reply_to_aside(request.body)
-        if isinstance(reply, dict):
+            model.one_shots.append(request)
+            reply = model.reply_to_one_shot(request.body)
+        if "silent_until" in reply:
+            reply["silent_until"].wait()
+        elif isinstance(reply, dict):
             error = {"type": "scripted", "message": reply.get("message", "scripted failure")}
             self._json(reply["status"], {"error": error})
         else:
             self._stream(stream_events(reply))
         request.ended = time.time()
         return None
+
+
+def why_refused(raw):
+    """OpenAI's service wants an output for each call, and only pictures of the types it knows."""
+    kinds = [(item.get("type", ""), item.get("call_id")) for item in raw["input"]]
+    calls = sorted(call_id for kind, call_id in kinds if kind.endswith("_call"))
+    outputs = sorted(call_id for kind, call_id in kinds if kind.endswith("_call_output"))
+    if calls != outputs:
+        return f"No tool output found for one of the calls {set(calls) ^ set(outputs)}."
+    types = set(re.findall(r'"image_url": "data:([^;]*);', json.dumps(raw["input"])))
+    if types - {"image/png", "image/jpeg", "image/gif", "image/webp"}:
+        return "The image data you provided does not represent a valid image."
+    return None
 
 
 def as_messages(raw):
@@ -123,6 +141,11 @@ def stream_events(reply):
         yield {"type": "response.output_item.done", **at, "item": item}
     read = next((block["input_tokens"] for block in reply if "input_tokens" in block), 1000)
     usage = {"input_tokens": read, "output_tokens": 50, "total_tokens": read + 50}
+    if stop := next((block["stop_reason"] for block in reply if "stop_reason" in block), None):
+        reason = {"max_tokens": "max_output_tokens", "refusal": "content_filter"}[stop]
+        details = {"incomplete_details": {"reason": reason}, "usage": usage}
+        yield {"type": "response.incomplete", "response": {**response, **details}}
+        return
     yield {"type": "response.completed", "response": {**response, "usage": usage}}
 
 

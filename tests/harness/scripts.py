@@ -3,6 +3,7 @@
 import base64
 import json
 import threading
+from contextlib import contextmanager
 from uuid import uuid4
 
 from harness.responses_api import CONFIG, BothApis
@@ -26,6 +27,20 @@ class Model(ScriptedModel):
         for pause in self._pauses:
             pause.set()
         super().__exit__(*exception)
+
+    @contextmanager
+    def for_one_test(self):
+        """Afterwards, forgets the replies that were scripted and the requests that came."""
+        scripts, one_shot_replies = dict(self.scripts), dict(self.one_shot_replies)
+        otherwise = self.otherwise
+        yield
+        self.scripts, self.one_shot_replies, self.otherwise = scripts, one_shot_replies, otherwise
+        self.requests.clear()
+        self.one_shots.clear()
+        self.reply_headers.clear()
+        # An engine may recover from a refusal silently, so a turn's outcome does not show one.
+        refusals, self.refusals = self.refusals, []
+        assert refusals == []
 
     def script(self, *replies):
         """Returns a prompt, unlike any other, that gets these replies."""

@@ -1,3 +1,4 @@
+import atexit
 import json
 import secrets
 import signal
@@ -23,13 +24,22 @@ QUIET_LAB = [
     "--JupyterNotebookApp.expose_app_in_browser=True",
     "--ServerApp.tornado_settings={'page_config_data': {'buildCheck': False}}",
 ]
+# Looking for language servers starts Node at each start of Jupyter.
+NO_LANGUAGE_SERVERS = "--ServerApp.jpserver_extensions=jupyter_lsp=False"
 QUICK_START = {"PYTHONPATH": str(Path(__file__).with_name("quick_start"))}
+CLEAN_EXIT = {"JUPYTER_CONFIG_PATH": str(Path(__file__).with_name("jupyter_config"))}
 
 
 def free_port():
-    with socket.socket() as listener:
-        listener.bind(("127.0.0.1", 0))
-        return listener.getsockname()[1]
+    """Reserves a port, so that no other process is given it while a server starts or restarts.
+
+    Linux lets a server listen on a port that is bound but not listening, if both set SO_REUSEADDR.
+    """
+    reservation = socket.socket()
+    atexit.register(reservation.close)
+    reservation.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+    reservation.bind(("127.0.0.1", 0))
+    return reservation.getsockname()[1]
 
 
 def write_json(path, value):
@@ -62,7 +72,7 @@ class Server:
         self.log_file = folder / f"server-{self.port}.log"
         self.env = model.clean_env(self.home)
         self.env |= {"PATH": f"{Path(python).parent}:/usr/bin:/bin", "JUPYTER_TOKEN": self.token}
-        self.env |= env or {}
+        self.env |= CLEAN_EXIT | (env or {})
         self.launcher = [*before, str(python), "-X", "faulthandler", "-m", "jupyterlab"]
         self.options = [f"--ServerApp.base_url={base_url}", *QUIET_LAB, *options]
         self.options += [f"--PaddockApp.speech_model={speech_model}"]
@@ -80,7 +90,12 @@ class Server:
         self._strays = set()
 
     def __enter__(self):
-        self.start()
+        try:
+            self.start()
+        except BaseException:
+            if self.process:
+                self.kill()
+            raise
         return self
 
     def __exit__(self, *_):
@@ -178,6 +193,15 @@ class Server:
         """A chat, not yet begun, in a project of its own."""
         folder, project_id = self.project()
         return Chat(self, folder=folder, project_id=project_id, **settings)
+
+    def kernel_ids(self):
+        return {kernel["id"] for kernel in self.jupyter("GET", "kernels")}
+
+    def stop_chats(self):
+        for chat in self.json("GET", "chats")["chats"]:
+            if chat["status"] != "idle":
+                Chat(self, chat["id"]).stop()
+        until(lambda: all(chat["status"] == "idle" for chat in self.json("GET", "chats")["chats"]))
 
     def _answers(self):
         assert self.process.poll() is None, self.log()

@@ -9,10 +9,14 @@ import websocket
 
 
 class Viewer:
-    """`views` has, by chat, the number after which its view begins, and its events."""
+    """`views` has, by chat, the number after which its view begins, and its events.
+
+    `running` has, by chat, the cells that it is running now.
+    """
 
     def __init__(self, server):
         self.server, self.views = server, {}
+        self.running = {}
         self._socket = self._reader = None
 
     def connect(self, chats, *, reads=True):
@@ -59,5 +63,7 @@ class Viewer:
                 frame = json.loads(data)
                 if frame["type"] == "latest":
                     self.views[frame["chat_id"]] = (frame["after"], frame["events"])
+                elif frame["type"] == "running":
+                    self.running[frame["chat_id"]] = frame["cells"]
                 elif frame["type"] == "events":
                     self.views[frame["chat_id"]][1].extend(frame["events"])
