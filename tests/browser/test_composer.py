@@ -212,3 +212,13 @@ def test_escape_closes_one_list_and_not_the_next_in_its_place(lab, panel):
     expect(panel.root.get_by_role("listbox")).to_have_count(0)
     panel.message.fill("/")
     expect(panel.root.get_by_role("listbox", name="Commands")).to_be_visible()
+
+
+def test_a_file_that_arrives_while_the_box_has_the_focus_can_be_mentioned(lab, panel):
+    panel.message.fill("@")
+    expect(panel.root).to_contain_text("Nothing matches.")
+    panel.message.fill("Look at ")
+    (lab.folder / "uploaded.csv").touch()
+    panel.message.press_sequentially("@upl")
+    panel.root.get_by_role("option", name="uploaded.csv").click()
+    expect(panel.message).to_have_value("Look at `uploaded.csv` ")

@@ -17,6 +17,9 @@ import { FileIndex } from "./fileIndex";
 export interface CompletionSources {
   commands?: SlashCommand[];
   files?: FileIndex | Error;
+  /** True while `files` is being replaced by a newer list. */
+  isListing: boolean;
+  listFilesAgain(): Promise<void>;
 }
 
 // The focus comes and goes often, and a large folder is slow to list.
@@ -72,9 +75,19 @@ export function usePrewarm(box: RefObject<HTMLElement | null>) {
     });
   });
 
+  const listFilesAgain = async () => {
+    if (!isReady) return;
+    const list = () => queryClient.prefetchQuery({ ...filesQuery, staleTime: 0 });
+    // A request in flight is joined, and its reply may predate the newest file.
+    if (queryClient.isFetching({ queryKey: filesQuery.queryKey }) > 0) await list();
+    await list();
+  };
+
   const sources: CompletionSources = {
     commands: commands.data?.commands,
     files: files.error ?? files.data,
+    isListing: files.isFetching,
+    listFilesAgain,
   };
   return { sources, prewarm };
 }

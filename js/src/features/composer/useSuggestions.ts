@@ -21,13 +21,22 @@ export interface Suggestions {
   isStale?: boolean;
 }
 
+const LISTING = "Listing the files…";
+
 export function useSuggestions(
   token: Token | null,
-  { commands = [], files }: CompletionSources,
+  { commands = [], files, isListing, listFilesAgain }: CompletionSources,
 ): Suggestions {
   const typed = token?.sign === "@" ? token.typed : null;
   const [found, setFound] = useState<{ typed: string; paths: string[] } | null>(null);
   const inNotebook = useNotebookSuggestions(typed);
+
+  // A file may have been added since the box took the focus, as by an upload or a running cell.
+  const isMention = typed !== null;
+  // biome-ignore lint/correctness/useExhaustiveDependencies: once for each mention
+  useEffect(() => {
+    if (isMention) void listFilesAgain();
+  }, [isMention]);
 
   useEffect(() => {
     if (typed === null || !files || files instanceof Error) return setFound(null);
@@ -46,9 +55,10 @@ export function useSuggestions(
   if (!inNotebook) return { options: [], note: "Looking at the notebook…", isStale: true };
   const options = [...inNotebook.first, ...(found?.paths ?? []).map(ofPath), ...inNotebook.last];
   if (files instanceof Error) return { options, note: files.message };
-  if (!found) return { options, note: "Listing the files…", isStale: files !== undefined };
+  if (!found) return { options, note: LISTING, isStale: files !== undefined };
   const cut = files?.isTruncated ? "The folder is large, and not all of it is listed." : undefined;
-  const note = cut ?? (options.length === 0 ? "Nothing matches." : undefined);
+  const whenEmpty = isListing ? LISTING : "Nothing matches.";
+  const note = cut ?? (options.length === 0 ? whenEmpty : undefined);
   return { options, note, isStale: found.typed !== typed };
 }
 
