@@ -179,6 +179,16 @@ def test_enhance_has_no_tools_and_is_counted(server, model, chat, engine):
     assert chat.get()["total_tokens"] == 2 * 1050
 
 
+def wait_until_stored(chat, engine, prompt):
+    """Claude Code stores a prompt a moment after the reply has begun.
+
+    If it is killed before that, its memory is rebuilt from the chat's log, with a marker.
+    """
+    if engine == "claude":
+        transcript = chat.server.data / "memory/claude" / chat.id / f"{chat.id}.jsonl"
+        until(lambda: prompt.encode() in transcript.read_bytes())
+
+
 def test_the_agent_remembers_after_its_process_or_the_server_was_killed(
     start_server, model, engine
 ):
@@ -188,6 +198,7 @@ def test_the_agent_remembers_after_its_process_or_the_server_was_killed(
     for chat in chats:
         chat.send("asked-b " + model.script(say("said-cut ", model.pause())))
         chat.wait_for_text("said-cut")
+        wait_until_stored(chat, engine, "asked-b")
     processes = server.engines(engine)
     assert len(processes) == {"claude": 2, "codex": 1}[engine]
     for process in processes:
@@ -198,8 +209,9 @@ def test_the_agent_remembers_after_its_process_or_the_server_was_killed(
     assert chats[0].knows().split()[:2] == ["asked-a", "said-a"]
     assert set(chats[1].knows().split()) == {"asked-b", "said-cut"}
 
-    chats[0].send(model.script(run("sleep 302.5")), dont_ask=True)
+    chats[0].send(prompt := model.script(run("sleep 302.5")), dont_ask=True)
     left = [process_with(server, "302.5"), *server.engines(engine)]
+    wait_until_stored(chats[0], engine, prompt)
     server.kill()
     server.start()
     until(lambda: not any(map(is_alive, left)))

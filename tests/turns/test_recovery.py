@@ -47,6 +47,25 @@ def test_lost_memory_is_rebuilt_from_the_log_once_and_marked(start_server, model
     assert [marker["kind"] for marker in of_type(chat.events(), "marker")] == ["memory_rebuilt"]
 
 
+def test_a_prompt_that_a_killed_engine_had_not_stored_is_rebuilt_from_the_log(start_server, model):
+    server = start_server()
+    chat = server.chat()
+    chat.exchange("a")
+    transcript = server.data / "memory/claude" / chat.id / f"{chat.id}.jsonl"
+    before = transcript.read_bytes()
+    chat.send("asked-b " + model.script(say("said-cut ", model.pause())))
+    chat.wait_for_text("said-cut")
+    server.engines()[0].kill()
+    chat.settle()
+    # Claude Code stores a prompt a moment after the reply has begun. That is too short to aim at.
+    transcript.write_bytes(before)
+
+    events = chat.ask(prompt := model.script(say("Back.")))
+    assert [marker["kind"] for marker in of_type(events, "marker")] == ["memory_rebuilt"]
+    heard = model.heard(prompt)
+    assert [heard.count(words) for words in ("said-a", "asked-b", "said-cut")] == [1, 1, 1]
+
+
 def test_a_crash_leaves_the_turn_interrupted_and_the_next_start_ends_its_processes(
     start_server, model
 ):
