@@ -16,6 +16,8 @@ from paddock_jupyter.checkpoints.snapshot_records import SnapshotRecords
 from paddock_jupyter.storage.migrations import MIGRATIONS
 
 PYTHON_OF_THE_STORES = (3, 11)
+# The stores grow older, and by default their checkpoints and snapshots would expire after a month.
+KEEP_CHECKPOINTS = "--PaddockApp.checkpoint_days=100000"
 
 
 def as_known_to(old, new):
@@ -48,7 +50,7 @@ def test_this_format_has_a_store():
 @pytest.mark.parametrize("store", sorted(STORES.glob("*.tar.xz")), ids=lambda store: store.name)
 @pytest.mark.journey
 def test_a_store_opens_whole_and_its_chat_goes_on(store, start_server, tmp_path):
-    expected, server = unpack(store, tmp_path), start_server()
+    expected, server = unpack(store, tmp_path), start_server(KEEP_CHECKPOINTS)
     assert as_known_to(expected["replies"], replies(server)) == expected["replies"]
 
     chat = Chat(server, expected["chat"])
