@@ -169,11 +169,13 @@ def holds(stored, content):
 
 def test_what_the_user_renames_in_lab_during_a_turn_is_in_doubt(agent, server):
     write(agent.folder, {"mine/a": "1"})
-    agent.begin(run("touch begun; until [ -e ours ]; do sleep 0.05; done"))
+    agent.begin(run("touch begun; while [ -e begun ]; do sleep 0.05; done"))
     until((agent.folder / "begun").exists)
     server.jupyter(
         "PATCH", f"contents/{agent.folder.name}/mine", {"path": f"{agent.folder.name}/ours"}
     )
+    # Jupyter reports a rename some time after making it, and the command must outlast that.
+    (agent.folder / "begun").unlink()
     agent.finish()
     files = server.json("GET", f"{agent.chat.path}/turns/{last_step(agent.chat)}/rewind")["files"]
     assert [file["path"] for file in files if file["doubt"]] == ["mine/a", "ours/a"]
@@ -191,7 +193,8 @@ def test_what_changes_while_an_approval_waits_is_marked_and_stays(server, engine
     write(agent.folder, {"notes.md": "old"})
     agent.begin(run_cells("c0"), run_cells("c1"))
     agent.chat.answer("allow")
-    until((agent.folder / "first").exists)
+    # Until its result is stored, a change may still count as the first call's.
+    until(lambda: statuses(agent.chat.events()))
     agent.chat.request()
     with user_at(server, agent.file) as user:
         user.run("open('my_model.pkl', 'w').write('weights')")

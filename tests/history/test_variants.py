@@ -257,7 +257,9 @@ def test_a_variant_that_cannot_start_says_why_and_leaves_nothing(agent):
 
     def everything():
         stored = list((server.data / "variants").glob("*"))
-        return files_in(agent.folder), stored, server.json("GET", "chats")["chats"]
+        # The chats of earlier tests may still be changing.
+        chat_ids = {chat["id"] for chat in server.json("GET", "chats")["chats"]}
+        return files_in(agent.folder), stored, chat_ids, agent.chat.get()
 
     before, other_kernels = everything(), server.kernel_ids()
     for name, body, words in [

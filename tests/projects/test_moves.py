@@ -1,5 +1,7 @@
 """A project's chats follow its folder."""
 
+from pathlib import Path
+
 import pytest
 
 from harness.chat import Chat, of_type, outcomes
@@ -48,6 +50,9 @@ def test_a_worktree_still_works_after_its_repository_is_renamed(server, model):
     chat.ask("hello")
     rename_in_jupyter(server, chat.folder.name, new := f"{chat.folder.name}-renamed")
     until(lambda: path_of(chat)[0] == new)
+    # The worktree's link to its repository is repaired after the project has moved.
+    link = Path(chat.get()["worktree"]["top"], ".git")
+    until(lambda: f"/{new}/" in link.read_text())
     (result,) = of_type(chat.ask(model.script(run("git branch --show-current"))), "tool_result")
     assert result["output"].strip() == "try"
 

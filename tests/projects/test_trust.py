@@ -1,6 +1,9 @@
 import json
 import sys
+from contextlib import suppress
 from pathlib import Path
+
+import psutil
 
 import harness
 from harness.chat import Chat, of_type
@@ -25,6 +28,13 @@ def ran(folder):
     return {path.name for path in folder.glob("*-ran")}
 
 
+def engines_in(server, folder):
+    for process in server.engines():
+        with suppress(psutil.NoSuchProcess):  # Other tests' idle engines are being ended.
+            if Path(process.cwd()) == folder:
+                yield process
+
+
 def test_a_folders_hooks_and_servers_load_only_while_it_is_trusted(server, model, chat):
     add_agent_settings(chat.folder)
     path = chat.folder.name
@@ -46,7 +56,7 @@ def test_a_folders_hooks_and_servers_load_only_while_it_is_trusted(server, model
     assert of_type(events, "tool_result")[0]["summary"] == "Created LIN-1"
     assert first in model.heard(second)
 
-    (engine,) = [process for process in server.engines() if Path(process.cwd()) == chat.folder]
+    (engine,) = engines_in(server, chat.folder)
     server.json("POST", "projects", {"path": path, "trusted": False})
     assert not is_alive(engine)
     for name in ran(chat.folder):

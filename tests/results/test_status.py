@@ -61,6 +61,7 @@ def test_a_file_that_changed_after_a_run_but_before_paddock_listened(agent):
     with analyst_at(agent.server, agent.file) as analyst:
         analyst.run("c0")
         data.write_text("70")
+        assert analyst.states() == "stale"
         assert analyst.status()["cells"][0]["reason"] == "`delays.txt` may have changed on disk"
         analyst.run_stale()
         assert analyst.states() == "fresh"

@@ -65,6 +65,8 @@ def test_cells_run_and_stop_works_while_a_snapshot_is_written(session, agent):
     agent.events = agent.chat.settle()
     assert outcomes(agent.events) == ["stopped"]
     assert of_type(agent.events, "variables_changed")[0]["count"] is None
+    # A stopped turn may end before its last snapshot has begun, which would then hold `mine`.
+    until(lambda: process_in(agent.folder / "pickler").pid != writer.pid)
     assert session.run("mine = 1; rows") == "[0, 1]"
     assert is_alive(writer)
     assert not writer.net_connections()
@@ -81,6 +83,8 @@ def test_a_killed_child_costs_only_that_snapshot(session, agent, model):
     pause = model.pause()
     agent.begin(tool("kernel_run", code="rows.append(1)"), [{"text": ["Ran.", pause]}])
     writer = process_in(agent.folder / "pickler")
+    # By now the server knows of the child, which it must to end the rest of its group.
+    agent.chat.wait_for_text("Ran.")
     writer.parent().kill()
     until(lambda: not is_alive(writer))
     (agent.folder / "open").touch()
@@ -148,10 +152,13 @@ def test_with_little_memory_the_kernel_does_not_fork_and_with_none_nothing_is_sa
         session.wait_until_saved(session.turn())
         kernel, pickler = session.process(), session.agent.folder.parent / "pickler"
         assert int(pickler.read_text()) != kernel.pid
+        # The kernel's copies outlive their snapshots by a moment, and their memory would count.
+        until(lambda: kernel.children(recursive=True) == [])
 
         session.run("leave_free(420)")
         session.rewind(session.turn("x = 2"))
-        assert (int(pickler.read_text()), session.show("x")) == (kernel.pid, "1")
+        # The snapshot that follows a rewind may be writing the file anew.
+        assert (process_in(pickler).pid, session.show("x")) == (kernel.pid, "1")
 
         session.run("leave_free(-200)")
         session.turn("x = 3")

@@ -87,10 +87,13 @@ def test_snapshots_follow_a_rename_and_a_rewind_and_go_with_their_notebook(sessi
     session.end_kernel()
     session.restore()
     assert session.show("x") == "1"
+    # A restore ends with a snapshot of the new kernel, which is recorded after the reply.
+    until(lambda: len(latest(agent.file)) == 2)
 
     server.jupyter("DELETE", f"contents/{renamed}")
     agent.write("x", name="renamed.ipynb")
-    until(lambda: session.offer() is None)
+    until(lambda: not latest(agent.file))
+    assert session.offer() is None
     assert server.http.post("notebooks/restore", json={"path": renamed}).status_code == 404
 
 

@@ -29,6 +29,8 @@ def test_a_full_disk(start_server, model, tmp_path):
     disk = Path(f"/proc/{server.process.pid}/root{data}")
     # Streamed text is shown before it is saved.
     until(lambda: b'"text":"Before' in (disk / "paddock.db").read_bytes())
+    # The end of that commit frees the space of its journal.
+    until(lambda: not (disk / "paddock.db-journal").exists())
 
     filler = disk / "filler"
     with suppress(OSError):

@@ -16,6 +16,7 @@ from tqdm.auto import tqdm
 endless = tqdm(desc='Read', mininterval=0)
 endless.update(5)
 for n in range(30): print('epoch', n, flush=True)"""
+METERING = {"usage", "context"}
 
 
 def shown_when(viewer, chat, is_wanted):
@@ -52,7 +53,8 @@ def test_a_running_cell_shows_its_last_lines_and_bars_and_none_of_it_is_stored(s
         assert bar["text"].startswith("Fit: 25% 2/8 [")
         assert (endless["text"][:7], endless["progress"]) == ("Read: 5", None)
         assert [line["text"] for line in printed] == [f"epoch {n}" for n in range(25, 30)]
-        assert chat.get()["seq"] == stored
+        # The engine reports what the request cost whenever it gets to that.
+        assert {event["type"] for event in chat.events(after=stored)} <= METERING
 
         (agent.folder / "b").touch()
         agent.finish()

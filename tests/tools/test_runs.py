@@ -148,9 +148,8 @@ def test_the_agent_waits_for_a_cell_beyond_the_engines_limits_on_a_call(start_se
     limits = ("MCP_TOOL_TIMEOUT", "CLAUDE_CODE_SDK_MCP_TOOL_IDLE_TIMEOUT")
     agent = Agent(start_server(env=dict.fromkeys(limits, "1000")).chat(dont_ask=True))
     agent.write("import time\ntime.sleep(3)\n'slept'")
-    asked = len(model.requests)
     assert agent.succeeds(run_cells("c0"))[0].endswith("'slept'")
-    assert len(model.requests) == asked + 2
+    assert len(model.requests_with(agent._prompt)) == 2
 
 
 def test_stop_interrupts_the_agents_cell_and_keeps_its_outputs(agent):
