@@ -1,6 +1,8 @@
 import json
 import sys
+from contextlib import suppress
 
+import psutil
 import pytest
 
 from harness.agents import find_agent, linear, publish
@@ -14,6 +16,14 @@ def request_of(chat):
     prompt = chat.server.model.script(say("ok"))
     chat.ask(prompt)
     return json.dumps(chat.server.model.requests_with(prompt)[-1].body)
+
+
+def command_lines(server):
+    found = []
+    for process in server.descendants():
+        with suppress(psutil.NoSuchProcess):
+            found.append(process.cmdline())
+    return found
 
 
 @pytest.mark.parametrize("engine", ["claude", "codex"])
@@ -48,7 +58,7 @@ def test_connections_are_called_with_their_secrets_which_are_never_shown(server,
         chat = server.chat(agent_id=agent["id"])
         chat.send(model.script(*(call(f"mcp__{n}__create_issue") for n in ("linear", "remote"))))
         chat.answer("allow")
-        commands = [process.cmdline() for process in server.descendants() if is_alive(process)]
+        commands = command_lines(server)
         chat.answer("allow")
         events = chat.settle()
     assert statuses(events) == ["succeeded"] * 2
@@ -64,8 +74,7 @@ def test_connections_are_called_with_their_secrets_which_are_never_shown(server,
     assert "header-secret" not in shown
 
 
-def test_a_connection_that_fails_or_hangs_fails_the_build_with_the_reason(start_server):
-    server = start_server("--PaddockApp.connection_seconds=3")
+def test_a_connection_that_does_not_work_fails_the_build_with_the_reason(server):
     failed = publish(server, connections=[linear("wrong-secret")])
     assert failed["failure"].endswith("The key … is wrong")
     refused = server.chat(agent_id=failed["id"]).try_send("hello")
@@ -75,7 +84,11 @@ def test_a_connection_that_fails_or_hangs_fails_the_build_with_the_reason(start_
     )
     with over_http("key") as url:
         assert "HTTP 403" in publish(server, connections=[{"name": "a", "url": url}])["failure"]
+    assert "wrong-secret" not in server.log()
 
+
+def test_a_connection_that_hangs_is_ended_and_the_published_version_stays(start_server):
+    server = start_server("--PaddockApp.connection_seconds=3")
     agent_id = publish(server)["id"]
     hanging = {"name": "slow", "command": sys.executable, "args": ["-c", "input(); input()"]}
     server.json("PUT", f"agents/{agent_id}", {"name": "Slow", "connections": [hanging]})
@@ -84,7 +97,6 @@ def test_a_connection_that_fails_or_hangs_fails_the_build_with_the_reason(start_
     assert "no answer in 3 s" in until(lambda: find_agent(server, agent_id)["failure"])
     assert not is_alive(process)
     assert find_agent(server, agent_id)["published"]["name"] == "Analyst"
-    assert "wrong-secret" not in server.log()
 
 
 def test_an_exported_agent_is_imported_as_a_draft_that_lacks_only_its_secrets(server):

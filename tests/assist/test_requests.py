@@ -29,8 +29,13 @@ def files_holding(folder, word):
     return list(filter(holds, paths_under(folder)))
 
 
+def chat_ids(server):
+    """The rest of a chat's summary may still change, after the test that made it."""
+    return {chat["id"] for chat in server.json("GET", "chats")["chats"]}
+
+
 def test_one_warm_process_streams_and_remembers_nothing(server, model, engine):
-    assist, chats = Assist(server, engine), server.json("GET", "chats")
+    assist, chats = Assist(server, engine), chat_ids(server)
     spent_before = assist.warm()["today"]["tokens"]
     assert model.one_shots == []
     processes, pause = set(responders(server)), model.pause()
@@ -58,7 +63,7 @@ def test_one_warm_process_streams_and_remembers_nothing(server, model, engine):
         assert files_holding(server.home, earlier) == []
     assert [one_shot.body["tools"] for one_shot in model.one_shots] == [[], [], []]
     assert set(responders(server)) <= processes
-    assert server.json("GET", "chats") == chats
+    assert chat_ids(server) == chats
 
 
 def test_a_newer_completion_cancels_the_older(server, model, engine):

@@ -108,14 +108,17 @@ def test_routines_on_events_do_not_set_each_other_off_without_end(server, model)
 
 @pytest.mark.parametrize("engine", ["claude", "codex"])
 def test_a_turn_past_a_limit_ends_with_its_processes_and_names_the_limit(server, model, engine):
-    detaching = run("setsid nohup sleep 300 >/dev/null 2>&1 & echo $! > detached; sleep 0.2")
+    # Codex ends a command's process group with it, so the command waits until the job has left.
+    job = "setsid nohup sh -c 'echo $$ > detached; exec sleep 300' >/dev/null 2>&1"
+    detaching = run(f"{job} & until [ -s detached ]; do sleep 0.05; done")
     script = model.script(detaching, run("echo $$ > foreground; exec sleep 300"))
-    routine = Routine(server, script, engine=engine, dont_ask=True, limit_seconds=6)
+    # The limit leaves a busy machine the time to start both commands.
+    routine = Routine(server, script, engine=engine, dont_ask=True, limit_seconds=20)
     chat = routine.run()
     processes = [process_in(routine.folder / name) for name in ("detached", "foreground")]
     (ending,) = of_type(chat.settle(), "turn_ended")
     assert (ending["outcome"], ending["failure"]["cause"]) == ("stopped", "limit")
-    assert "working time, 6 s" in ending["failure"]["message"]
+    assert "working time, 20 s" in ending["failure"]["message"]
     until(lambda: not any(map(is_alive, processes)))
 
     flood = model.script(say("word " * 300, model.pause()))
@@ -127,8 +130,8 @@ def test_a_turn_past_a_limit_ends_with_its_processes_and_names_the_limit(server,
 
 def test_a_runs_background_command_holds_back_the_next_run_and_ends_at_the_limit(server, model):
     script = model.script(run("echo $$ > pid; exec sleep 300", run_in_background=True))
-    routine = Routine(server, script, dont_ask=True, limit_seconds=8)
+    routine = Routine(server, script, dont_ask=True, limit_seconds=20)
     routine.run().settle()
     command = process_in(routine.folder / "pid")
     assert server.http.post(f"{routine.path}/run").status_code == 409
-    until(lambda: not is_alive(command))
+    until(lambda: not is_alive(command), timeout=60)

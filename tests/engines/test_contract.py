@@ -97,7 +97,9 @@ def test_stop_ends_prose_approvals_and_commands_and_the_agent_remembers(server, 
     chat.send(model.script(run("touch ran")))
     chat.request()
     assert chat.stop()["pending"] == []
-    detaching = run("setsid nohup sleep 300 >/dev/null 2>&1 & echo $! > detached; sleep 0.2")
+    # Codex ends a command's process group with it, so the command waits until the job has left.
+    job = "setsid nohup sh -c 'echo $$ > detached; exec sleep 300' >/dev/null 2>&1"
+    detaching = run(f"{job} & until [ -s detached ]; do sleep 0.05; done")
     chat.send(model.script(detaching, run("sleep 301.5")), dont_ask=True)
     commands = [process_with(server, "301.5"), process_in(chat.folder / "detached")]
     chat.stop()

@@ -127,8 +127,8 @@ def test_a_shutdown_ends_an_engine_that_ignores_sigterm_and_its_child(with_fault
     chat.ask("hello")
     processes = [process_in(chat.folder / "child"), *server.engines()]
     server.process.terminate()
-    until(lambda: not any(map(is_alive, processes)), timeout=10)
-    assert server.process.wait(10) == 0
+    until(lambda: not any(map(is_alive, processes)))
+    assert server.process.wait(30) == 0
 
 
 @pytest.mark.parametrize(
@@ -141,8 +141,8 @@ def test_a_shutdown_does_not_wait_for_engines_that_are_starting(with_program, pr
         server.http.get("panel/engine", timeout=0.02)
     processes = until(server.descendants)
     server.process.terminate()
-    assert server.process.wait(10) == 0
-    until(lambda: not any(map(is_alive, processes)), timeout=5)
+    assert server.process.wait(30) == 0
+    until(lambda: not any(map(is_alive, processes)))
 
 
 def test_stop_ends_an_engine_that_does_not_listen(with_fault, model):

@@ -11,6 +11,13 @@ from harness.waiting import until
 
 
 @pytest.fixture
+def model():
+    """Not the shared one, which an earlier test's chat may still be calling."""
+    with Model() as model:
+        yield model
+
+
+@pytest.fixture
 def own_server():
     with Model() as own_server:
         yield own_server

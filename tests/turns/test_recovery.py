@@ -130,6 +130,7 @@ def test_kills_at_random_moments_lose_no_acknowledged_message(start_server, mode
     for _ in range(5):
         sender = threading.Thread(target=keep_sending)
         sender.start()
+        until(lambda: acknowledged)  # The first message makes the chat.
         # One turn takes the queue along, so more than a few messages mean that turns are running.
         moment = len(acknowledged) + chance.randrange(1, 100)
         deadline = time.monotonic() + 5

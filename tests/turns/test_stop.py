@@ -62,10 +62,11 @@ def test_stop_ends_this_turns_commands_however_they_were_started(server, model):
     earlier, *this_turns = [process_in(chat.folder / name) for name in names]
     chat.stop()
     until(lambda: not any(map(is_alive, this_turns)))
+    # Claude Code reports a background task's end apart from its answer to the request to stop it.
+    until(lambda: len(chat.get()["background"]) == 1)
     assert is_alive(earlier)
     assert sorted(statuses(chat.events())) == ["stopped", "stopped", "succeeded"]
 
-    assert len(chat.get()["background"]) == 1
     chat.stop()
     until(lambda: not is_alive(earlier) and not chat.get()["background"])
     assert outcomes(chat.settle()) == ["completed", "stopped"]

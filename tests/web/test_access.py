@@ -1,5 +1,6 @@
 """One table of every route and the socket, as allowed and as denied."""
 
+import asyncio
 import json
 import re
 from http.cookies import SimpleCookie
@@ -9,6 +10,7 @@ from tornado.httpclient import HTTPClientError
 
 from harness.chat import new_id
 from harness.scripts import run, say
+from harness.waiting import until
 from paddock_jupyter.web.routes import ROUTES
 
 IDS = {name: new_id() for _, path in ROUTES for name in re.findall(r"{(\w+)}", path)}
@@ -122,8 +124,14 @@ async def next_frame(socket, wanted):
     return frame
 
 
+async def wait_until_stored(data, chat_id):
+    """Claude Code stores a prompt a moment late, and until then there is nothing to resume."""
+    transcript = data / "memory/claude" / chat_id / f"{chat_id}.jsonl"
+    await asyncio.to_thread(until, lambda: b'"type":"user"' in transcript.read_bytes())
+
+
 @pytest.mark.parametrize("by", ["token", "cookie"])
-async def test_allowed(by, fetch, connect, log_in, jp_auth_header, model):
+async def test_allowed(by, fetch, connect, log_in, jp_auth_header, model, tmp_path):
     model.scripts["ask me twice"] = [run("true"), run("true")]
     model.one_shot_replies["enhance me"] = say("Goal")
     headers = jp_auth_header if by == "token" else await log_in()
@@ -146,6 +154,7 @@ async def test_allowed(by, fetch, connect, log_in, jp_auth_header, model):
             await fetch(method, path.format(**ids), {"id": ids["message"], "text": "queued"})
             frame = await next_frame(socket, lambda frame: frame.get("chat", {}).get("pending"))
             ids["request"] = frame["chat"]["pending"][0]["id"]
+            await wait_until_stored(tmp_path / "paddock", ids["chat"])
     socket.close()
 
 
