@@ -194,6 +194,15 @@ def test_a_kernel_lost_in_mid_cell_is_named_and_the_next_run_works(fate, agent, 
     assert again.text.endswith("'again'")
 
 
+def test_a_death_is_named_when_jupyter_notices_it_first(start_server):
+    server = start_server("--KernelRestarter.time_to_dead=0.02")
+    agent = Agent(server.chat(dont_ask=True))
+    agent.write("import os\nos._exit(1)")
+    agent.begin(run_cells("c0"))
+    (lost,) = agent.finish()
+    assert "the kernel died" in lost.text
+
+
 def test_check_from_the_top_asks_first_and_names_the_faulty_cells(agent):
     agent.write("open('effect', 'a').write('x')", "import os\nos.getpid()", "hidden")
     agent.succeeds(run_cells("c0"), tool("kernel_run", code="hidden = 1"), run_cells("c2"))

@@ -54,6 +54,8 @@ class Channel:
         self.find_handler: Callable[[Parent, str], MessageHandler | None] | None = None
         # The manager replaces `ready` at each start and shutdown, so it identifies the process.
         self._ready_at_connect = manager.ready
+        self._has_died = False
+        manager.add_restart_callback(self._on_automatic_restart)
         self._client = client = AsyncKernelClient()
         client.load_connection_info(manager.get_connection_info())
         client.session.session = SESSION_PREFIX + client.session.session
@@ -86,9 +88,11 @@ class Channel:
 
     async def why_lost(self) -> str | None:
         """Say what became of the kernel, or return None if it is still the same process."""
-        if self.is_outdated:
+        if self.is_outdated and not self._has_died:
             return "was restarted or shut down"
-        return None if await self.manager.is_alive() else "died, perhaps for want of memory"
+        if self._has_died or not await self.manager.is_alive():
+            return "died, perhaps for want of memory"
+        return None
 
     @asynccontextmanager
     async def request(
@@ -179,10 +183,15 @@ class Channel:
             return reply.result() if reply.done() else {}
 
     def close(self) -> None:
+        self.manager.remove_restart_callback(self._on_automatic_restart)
         self._readers.cancel_nowait()
         for socket in self._sockets.values():
             socket.close(linger=0)
         self._client.context.term()
+
+    def _on_automatic_restart(self) -> None:
+        """Jupyter restarts a kernel that has died, and may notice the death before we do."""
+        self._has_died = True
 
     async def _wait_for_stdin(self) -> None:
         """A kernel that asks for input before the socket is connected would wait for ever."""
