@@ -218,12 +218,13 @@ def test_completion_is_off_until_it_is_turned_on(context, start_server, model, a
     assert ("$" in label.text_content()) == (engine == "Claude Code")
     assert "total (float64)" in json.dumps(sent_with(model, "sales.<cursor/>"))
     assert notebook.source(1) == "sales."
+    # Accepting changes the cell, so Lab may ask again.
+    model.one_shot_replies["\\n<cursor/>"] = say("slow ", model.pause(), "never")
+    model.one_shot_replies["<cursor/>"] = say("CANNOT:")
     keys.press("Tab")
     notebook.shows(1, "sales.groupby('region') .sum()")
 
     # Lab's own key asks too, and moving the cursor cancels the request.
-    model.one_shot_replies["\\n<cursor/>"] = say("slow ", model.pause(), "never")
-    model.one_shot_replies["<cursor/>"] = say("CANNOT:")
     keys.press("Enter")
     keys.press("Alt+\\")
     expect(ghost.filter(has_text="slow").first).to_be_visible()

@@ -56,6 +56,7 @@ def test_stop_works_before_the_message_is_acknowledged(lab, panel, model):
 
 
 def test_a_message_in_flight_lasts_through_a_reload(lab, panel, model):
+    lab.wait_until_stored('"current":"paddock-sidebar"')
     with lab.holding("**/messages"):
         panel.send(model.script(say("Arrived.")))
     lab.reload()

@@ -13,6 +13,8 @@ from harness.scripts import say
 
 NOTEBOOK = "[...jupyterapp.shell.widgets('main')].find(widget => widget.context)?.content"
 BAR = "bar = tqdm(total=8, desc='Fit', mininterval=0)\nfor _ in range(2): bar.update()"
+# Both are measured at one moment, since the transcript may scroll.
+PIXELS_BELOW = "(one, other) => one.getBoundingClientRect().y - other.getBoundingClientRect().y"
 # Each front end gets one engine and one way of working, so that a few pages cover them all.
 SETUPS = [("lab", "claude", Mouse), ("notebook 7", "codex", Keyboard)]
 
@@ -99,12 +101,13 @@ def test_mentions_of_cells_and_variables_go_both_ways(context, server, front_end
     prompt = model.script(say("Understood."))
     panel.message.press_sequentially(f"{prompt}\n")
     expect(panel.said("Understood.")).to_be_visible()
+    panel.wait_until_idle()
     sent = f"Plot [revenue]({NAME}#variable=revenue) in [cell 4]({NAME}#cell-id=c1) "
     assert sent in model.heard(prompt)
     expect(panel.said(prompt)).to_contain_text(f"Plot revenue in cell 4 {prompt}")
-    line = panel.said(prompt).get_by_text("revenue", exact=True).bounding_box()
-    words = panel.said(prompt).get_by_text("Plot").bounding_box()
-    assert line["y"] == pytest.approx(words["y"], abs=6)
+    mention = panel.said(prompt).get_by_text("revenue", exact=True)
+    words = panel.said(prompt).get_by_text("Plot").element_handle()
+    assert mention.evaluate(PIXELS_BELOW, words) == pytest.approx(0, abs=6)
     panel.message.press("ArrowUp")
     expect(panel.message).to_have_value(f"Plot @revenue in @cell-4 {prompt}")
     panel.message.press("Escape")

@@ -45,9 +45,12 @@ def test_a_guided_turn_is_planned_read_commented_on_and_rewound(context, agent, 
     notebook.save()
     before = work_of(agent.folder)
     panel.button("Approve & implement").click()
-    for code in ("plt.plot", "echo 42"):
-        expect(panel.approval).to_contain_text(code)
-        panel.button("Allow once").click()
+    expect(panel.approval).to_contain_text("plt.plot")
+    panel.button("Allow once").click()
+    # The plot moves the next card when it arrives, which must not happen during a click.
+    expect(panel.log.get_by_role("img", name="Plot")).to_be_visible()
+    expect(panel.approval).to_contain_text("echo 42")
+    panel.button("Allow once").click()
     expect(panel.log).to_contain_text("3 files and 1 variable changed")
     expect(notebook.cells.nth(1).locator(".jp-OutputArea img")).to_be_visible()
 
@@ -113,6 +116,7 @@ def test_a_worktree_discarding_reverting_with_files_and_the_pull_request_dialog(
 
     made = model.script(call("Write", file_path=str(worktree / "made.txt"), content="x"))
     panel.ask(made)
+    expect(panel.button("Review 1")).to_be_visible()
     lab.command("docmanager:open", path=f"paddock-worktrees/{worktree.name}/made.txt")
     panel.said(made).hover()
     panel.button("Revert").click()
@@ -121,6 +125,7 @@ def test_a_worktree_discarding_reverting_with_files_and_the_pull_request_dialog(
     panel.dialog.get_by_role("button", name="Revert").click()
     expect(lab.page.get_by_role("tab", name="made.txt")).to_be_hidden()
     assert not (worktree / "made.txt").exists()
+    expect(panel.button("Review 0")).to_be_visible()
 
     write(worktree, {"a.txt": "two", "kept.txt": "x"})
     panel.button(re.compile("^Review")).click()
@@ -131,6 +136,7 @@ def test_a_worktree_discarding_reverting_with_files_and_the_pull_request_dialog(
     review.button("Pull request…").click()
     expect(review.dialog).to_contain_text("has no remote")
     review.dialog.get_by_role("button", name="Copy").click()
+    expect(review.button("Copied")).to_be_visible()
     assert lab.page.evaluate("navigator.clipboard.readText()") == "gh pr create --draft --fill"
     lab.page.keyboard.press("Escape")
 

@@ -100,6 +100,9 @@ def test_a_wide_panel_shows_changes_in_place(context, changed):
     lab = Lab(context, changed.server, changed.folder).open()
     panel = lab.tab()
     panel.open_chat(changed.chat)
+    # A plot that arrived later would push the message away from the pointer.
+    for turn in (0, 1):
+        expect(panel.log.get_by_role("img", name="Plot").nth(turn)).to_be_visible()
     panel.log.get_by_role("group", name="Agent").last.hover()
     fork, rewind = (panel.button(name).last.bounding_box() for name in ("Fork", "Rewind step"))
     assert fork["y"] + fork["height"] <= rewind["y"]

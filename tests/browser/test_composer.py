@@ -31,6 +31,7 @@ def test_a_draft_is_kept_for_each_chat_and_for_the_unbegun_one(lab, panel, model
     panel.message.fill("for the old chat")
     panel.button("New chat").click()
     expect(panel.message).to_have_value("")
+    lab.wait_until_stored('"current":"paddock-sidebar"')
     panel.message.fill("for a new chat")
     lab.reload()
     expect(panel.message).to_have_value("for a new chat")
@@ -62,6 +63,7 @@ def test_two_tabs_an_hour_apart_share_one_queue(new_context, lab, panel, model):
     other.send("never mind")
     expect(panel.button("Remove queued message")).to_have_count(3)
     panel.button("Remove queued message").last.click()
+    expect(panel.button("Remove queued message")).to_have_count(2)
     panel.button("Edit queued message").nth(1).click()
     panel.root.get_by_role("textbox", name="Queued text").fill("from the second")
     panel.button("Save").click()
@@ -72,7 +74,7 @@ def test_two_tabs_an_hour_apart_share_one_queue(new_context, lab, panel, model):
     panel.button("Send now").click()
     expect(other.log.get_by_role("article")).to_have_count(2)
     expect(queue).to_be_hidden()
-    panel.wait_until_idle()
+    other.wait_until_idle()
     assert len(model.requests_with(r"from the first\nand more\n\nfrom the second")) == 1
     assert not model.requests_with("never mind")
 

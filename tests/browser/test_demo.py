@@ -31,6 +31,7 @@ def follow_the_guide(page, panel):
     expect(rate).to_have_attribute("data-evidence", "outdated")
     page.get_by_role("button", name="Run stale cells").click()
     expect(notebook).to_contain_text("9.3% of flights are late")
+    expect(page.get_by_role("button", name="Running…")).to_have_count(0)
 
     press(script.DROP)
     expect(notebook).to_contain_text("93 flights are left")

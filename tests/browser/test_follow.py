@@ -97,10 +97,18 @@ def test_a_new_notebook_opens_with_one_kernel_and_the_draft_keeps_its_keys(engin
     expect(lab.page.get_by_role("button", name="A live widget")).to_be_visible()
 
 
-@pytest.mark.parametrize("windowing", ["full", "contentVisibility"])
-def test_following_a_long_notebook_stops_for_the_user(windowing, context, server, agent):
+@pytest.fixture(params=["full", "contentVisibility"])
+def windowing(request, server):
+    """For one test only, since the others share the server."""
     settings = server.home / ".jupyter/lab/user-settings/@jupyterlab/notebook-extension"
-    write_json(settings / "tracker.jupyterlab-settings", {"windowingMode": windowing})
+    file = settings / "tracker.jupyterlab-settings"
+    write_json(file, {"windowingMode": request.param})
+    yield
+    file.unlink()
+
+
+@pytest.mark.usefixtures("windowing")
+def test_following_a_long_notebook_stops_for_the_user(context, server, agent):
     agent.write(*LONG)
     agent.write("v = 0", name="other.ipynb")
     lab = Lab(context, server, agent.folder).open()

@@ -97,6 +97,8 @@ def test_a_routine_keeps_typed_limits_shows_what_is_unsaved_and_guards_its_webho
     panel.button("Replace the address").click()
     panel.dialog.get_by_role("button", name="Replace").click()
     expect(editor.get_by_role("figure", name="Address")).to_be_visible()
+    # The dialog closes once the routines have been fetched again, which must precede the deletion.
+    expect(panel.dialog).to_have_count(0)
     assert routine.deliver(key).status_code == 403
 
     server.json("DELETE", routine.path)
