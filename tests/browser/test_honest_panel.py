@@ -141,6 +141,8 @@ def test_a_panel_whose_kernel_has_stopped_says_to_run_its_cell(lab, server):
     advice = lab.page.get_by_text("Run this cell to show Paddock's chat panel again")
     expect(advice).to_be_attached()
     expect(advice).to_be_hidden()
+    # A count that came after the save would make Lab ask before it closes the notebook.
+    expect(lab.page.locator(".jp-InputPrompt").first).to_have_text("[1]:")
     lab.command("docmanager:save")
     lab.command("application:close-all")
     end_sessions(server)
@@ -159,6 +161,8 @@ def test_a_chat_follows_its_folder_or_is_told_where_that_went(panel, server, cha
     expect(panel.root.get_by_title("renamed in Lab")).to_be_visible()
     (server.root / "renamed in Lab").rename(server.root / "moved outside")
     panel.send("Still there?")
+    # The message comes back once it has been refused.
+    expect(panel.message).to_have_value("Still there?")
     panel.button("Find the folder…").click()
     check_look(panel)
     panel.dialog.get_by_role("textbox").fill("/moved outside")

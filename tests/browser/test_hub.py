@@ -13,8 +13,6 @@ from harness.scripts import PNG, say
 from harness.viewer import Viewer
 from harness.waiting import until
 
-pytestmark = pytest.mark.timeout(300)
-
 FORGET_TOKEN = """() => {
   const element = document.getElementById("jupyter-config-data");
   element.textContent = JSON.stringify({ ...JSON.parse(element.textContent), token: "" });

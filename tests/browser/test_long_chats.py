@@ -14,6 +14,8 @@ def test_pages_load_as_one_scrolls_and_a_hit_opens_at_its_message(context, serve
     panel.open_chat(chat)
     turns = panel.log.get_by_role("article")
     expect(turns).to_have_count(20)
+    # The log goes to its end only at the next frame, which would undo an earlier scroll.
+    expect(turns.last).to_be_in_viewport()
 
     with panel.lab.holding("**/page-before?*") as held:
         panel.log.evaluate("log => log.scrollTo(0, 0)")
@@ -29,7 +31,8 @@ def test_pages_load_as_one_scrolls_and_a_hit_opens_at_its_message(context, serve
     expect(panel.said(f"{word}79?")).to_have_count(0)
     gaps = panel.log.get_by_text("Loading more of the chat")
     while (missing := turns.count()) < 120:
-        gaps.first.evaluate("gap => gap.scrollIntoView({block: 'end'})")
+        # The last page may have come since the count, and left no gap.
+        gaps.evaluate_all("gaps => gaps[0]?.scrollIntoView({block: 'end'})")
         expect(turns).not_to_have_count(missing)
     numbers = re.findall(rf"{word}(\d+)", panel.log.text_content())
     assert numbers == list(map(str, range(120)))

@@ -89,6 +89,8 @@ def test_the_chip_fix_ask_and_insert_as_cell(context, agent, model):
     assert "at its cell 3 (id c1)" in model.heard(first)
     expect(panel.message).to_have_value("my draft")
 
+    # The end of the run changes the notebook again, and Lab would ask before closing it.
+    panel.wait_until_idle()
     notebook.save()
     notebook.lab.command("application:close")
     expect(chip).to_be_hidden()

@@ -67,7 +67,9 @@ def test_an_analysis_goes_on_when_the_browser_closes_in_mid_cell(new_context, ag
     notebook.button(2, "Show turn").click()
     panel = notebook.lab.sidebar()
     expect(panel.log).to_contain_text("Revenue peaks")
-    assert panel.log.get_by_role("img", name="Plot").evaluate("image => image.naturalWidth") > 100
+    plot = panel.log.get_by_role("img", name="Plot")
+    expect(plot).to_have_js_property("complete", True)
+    assert plot.evaluate("image => image.naturalWidth") > 100
 
 
 def test_edits_are_live_beside_the_users_and_undo_takes_back_each_alone(context, agent):

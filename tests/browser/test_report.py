@@ -3,6 +3,7 @@
 import nbformat
 from playwright.sync_api import expect
 
+from harness.cell_states import CellStates
 from harness.notebooks import PLOT
 from harness.open_notebook import OpenNotebook
 from harness.pictures import PLOTLY_BARS
@@ -27,8 +28,9 @@ def test_a_report_offers_to_run_stale_cells_and_opens_offline(context, new_conte
         expect(dialog).to_contain_text(doubt)
         dialog.get_by_role("button", name=choice).click()
 
-    for index in range(5):
-        notebook.lab.run_cell(index)
+    # The dialog counts the cells once, as it opens, so every run must have ended by then.
+    for number in range(1, 6):
+        CellStates(notebook.lab).run(number)
     notebook.type(0, "0")
     share("2 cells are stale or edited", "Cancel")
     assert not file.exists()

@@ -4,7 +4,6 @@ import json
 import re
 
 import nbformat
-import pytest
 from playwright.sync_api import expect
 
 from harness.notebooks import NAME, Agent, saved_cells, tool
@@ -148,7 +147,6 @@ def finished_cells(agent, notebook=None):
     return json.loads(RANDOM_ID.sub("id", json.dumps(cells)))
 
 
-@pytest.mark.timeout(300)
 def test_the_agents_run_gives_what_the_users_does_in_an_open_or_closed_notebook(context, server):
     user = new_agent(server)
     notebook = OpenNotebook(context, user)

@@ -46,7 +46,8 @@ class Tour:
 
     def confirm(self, action):
         self.hands.use(self.panel.dialog.get_by_role("button", name=action))
-        expect(self.panel.dialog).to_be_hidden()
+        # It is hidden a frame before it is removed, and only then does the focus move on.
+        expect(self.panel.root.locator("dialog")).to_have_count(0)
 
     def write(self, text):
         self.hands.reach(self.panel.message)
@@ -102,8 +103,8 @@ class Tour:
         assert "wrong.txt" not in self.model.heard(self.name)
         del self.model.scripts[self.name]
 
-        self.write("")
-        panel.message.press_sequentially("@sdcsv")
+        # All at once, since Enter is ignored while the options belong to an earlier keystroke.
+        self.write("@sdcsv")
         self.hands.complete(panel.root.get_by_role("option", name="sales data.csv"))
         expect(panel.message).to_have_value("`sales data.csv` ")
         self.hands.choose(panel.button(re.compile("^Model")), "Quick")

@@ -123,6 +123,10 @@ def f(): return "<b>"
 
 See `data.csv`, [the notes](my%20notes.md:3) and `absent.csv`.
 """
+# The button says so only for a moment, which a slow test would miss.
+WATCH_FOR_COPIED = """button => new MutationObserver(() => {
+  window.saidCopied ||= button.ariaLabel === "Copied";
+}).observe(button, { attributes: true })"""
 
 
 def test_markdown_has_tables_maths_code_and_paths_that_open(lab, panel, model):
@@ -133,8 +137,9 @@ def test_markdown_has_tables_maths_code_and_paths_that_open(lab, panel, model):
     expect(panel.log).to_contain_text("It costs $5 or $10, and")
     expect(panel.log.locator(".katex annotation")).to_have_text(["x^2", r"\sum_i i"])
     expect(panel.log.locator(".hljs-keyword").first).to_have_text("def")
+    panel.button("Copy").evaluate(WATCH_FOR_COPIED)
     panel.button("Copy").click()
-    expect(panel.button("Copied")).to_be_visible()
+    lab.page.wait_for_function("window.saidCopied")
     assert lab.page.evaluate("navigator.clipboard.readText()") == 'def f(): return "<b>"'
 
     for link, name in [("data.csv", "data.csv"), ("the notes", "my notes.md")]:
@@ -186,9 +191,17 @@ def test_the_view_follows_only_a_reader_at_the_bottom(panel, model):
 
 
 def test_a_failure_keeps_the_text_says_what_to_do_and_try_again_works(panel, model):
-    prompt = model.script(say("So far so good.") + call("Glob", pattern="*"), {"status": 529})
+    # The first retry is held, since the notice goes when the last one fails.
+    retry = model.pause()
+    prompt = model.script(
+        say("So far so good.") + call("Glob", pattern="*"),
+        {"status": 529, "times": 1},
+        {"silent_until": retry},
+    )
     panel.send(prompt)
     expect(panel.log).to_contain_text("The service is busy (529). Retrying")
+    model.scripts[prompt][-1] = {"status": 529}
+    retry.set()
     expect(panel.log).to_contain_text(re.compile("So far so good.*Failed.*Try again in a", re.S))
     model.scripts["Try again."] = [say("Better now.")]
     panel.button("Try again").click()

@@ -9,6 +9,7 @@ from harness.look import check_look
 from harness.notebooks import run_cells, saved_sources, tool, user_at
 from harness.open_notebook import OpenNotebook
 from harness.scripts import say
+from harness.waiting import until
 
 LOAD = "open('loads', 'a').write('.')\nimport pandas as pd\ndelays = pd.Series([5, 20, 70, 10, 35])"
 CHART = "delays.gt(late).value_counts().plot.bar(figsize=(3, 2));"
@@ -60,6 +61,8 @@ def test_two_variants_are_compared_and_one_is_adopted(context, agent, model):
     charts = comparison.locator("img")
     expect(charts).to_have_count(3)
     assert len({chart.get_attribute("src") for chart in charts.all()}) == 3
+    # A picture has no size, and so another place, until it has loaded.
+    until(lambda: charts.evaluate_all("charts => charts.every(chart => chart.naturalWidth > 0)"))
     assert len({chart.bounding_box()["y"] for chart in charts.all()}) == 1
     rows = [table.locator("tbody tr").count() for table in comparison.get_by_role("table").all()]
     assert rows == [3, 2, 1]
