@@ -143,8 +143,13 @@ def test_without_a_sign_in_the_panel_says_how_and_notices_one(context, start_ser
         r"_bundled/claude auth login\r" in lab.page.wait_for_function("window.typed").json_value()
     )
 
+    # A check that began before the sign-in must not answer for a later one.
+    with lab.holding("**/panel/engine?*") as held:
+        panel.button("Check again").click()
+    signed_out = held[0].fetch()
     (server.home / ".claude/settings.json").write_text('{"apiKeyHelper": "echo scripted"}')
-    panel.button("Check again").click()
+    panel.button("Checking…").click()
+    held[0].fulfill(response=signed_out)
     panel.button("Send").click()
     expect(panel.log).to_contain_text("Signed in.")
 

@@ -1,5 +1,10 @@
 // The panel reads from the server with TanStack Query. All the panels of a page share this client.
-import { focusManager, QueryClient, type QueryKey } from "@tanstack/react-query";
+import {
+  type FetchQueryOptions,
+  focusManager,
+  QueryClient,
+  type QueryKey,
+} from "@tanstack/react-query";
 import { useEffect, useRef } from "react";
 
 export const queryClient = new QueryClient({
@@ -42,6 +47,16 @@ export async function refetchAfterCurrent(queryKey: QueryKey): Promise<void> {
   const refetch = () => queryClient.invalidateQueries({ queryKey }, { cancelRefetch: false });
   if (queryClient.isFetching({ queryKey }) > 0) await refetch();
   await refetch();
+}
+
+/** Like `fetchQuery`, but never settles for a request in flight, which may predate a change. */
+export async function fetchAfterCurrent<Data, Key extends QueryKey>(
+  query: FetchQueryOptions<Data, Error, Data, Key>,
+): Promise<Data> {
+  if (queryClient.isFetching({ queryKey: query.queryKey }) > 0) {
+    await queryClient.prefetchQuery(query);
+  }
+  return queryClient.fetchQuery(query);
 }
 
 /** Refetches when `version` changes. Unlike a change of key, this keeps the old data on screen. */

@@ -1,7 +1,7 @@
 // The user's agents. They are fetched when first shown, and polled while one is being built.
 import { queryOptions } from "@tanstack/react-query";
 import { agentsApi } from "../client/http";
-import { queryClient } from "../client/queries";
+import { fetchAfterCurrent, queryClient } from "../client/queries";
 import type { Agent } from "../protocol/generated";
 
 const BUILD_POLL_MS = 500;
@@ -18,9 +18,7 @@ export const agentsQuery = queryOptions({
 
 /** Fetches the list as it is now, and rejects if that fails. */
 export async function loadAgents(): Promise<void> {
-  // A request in flight may predate the caller's change, so let it finish and send another.
-  if (queryClient.isFetching(agentsQuery)) await queryClient.prefetchQuery(agentsQuery);
-  await queryClient.fetchQuery(agentsQuery);
+  await fetchAfterCurrent(agentsQuery);
 }
 
 /** Looks only in the list that was last fetched. */

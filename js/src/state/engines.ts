@@ -1,7 +1,7 @@
 // Whether each engine is ready, and which models it offers.
 import { queryOptions, useQueries, useQuery } from "@tanstack/react-query";
 import { api, messageOf } from "../client/http";
-import { queryClient } from "../client/queries";
+import { fetchAfterCurrent, queryClient } from "../client/queries";
 import type { Chat, EngineStatus } from "../protocol/generated";
 
 export type EngineName = Chat["engine"];
@@ -13,7 +13,7 @@ function engineQuery(name: EngineName) {
   return queryOptions({
     queryKey: ["engine", name],
     queryFn: () => api.engine(name),
-    // The request may start an engine process, so only `checkEngine` sends it, never a render.
+    // The request may start an engine process, so only a check sends it, never a render.
     enabled: false,
     staleTime: ({ state }) => (state.data?.problem ? 0 : Number.POSITIVE_INFINITY),
     gcTime: Number.POSITIVE_INFINITY,
@@ -21,19 +21,24 @@ function engineQuery(name: EngineName) {
 }
 
 /** Asks the server unless the engine is known to be ready. Returns null if the request fails. */
-export async function checkEngine(name: EngineName): Promise<EngineStatus | null> {
-  try {
-    return await queryClient.fetchQuery(engineQuery(name));
-  } catch (error) {
-    console.warn("Paddock could not check the engine:", messageOf(error));
-    return null;
-  }
+export function checkEngine(name: EngineName): Promise<EngineStatus | null> {
+  return queryClient.fetchQuery(engineQuery(name)).catch(warn);
+}
+
+/** Like `checkEngine`, for when the user may have mended a problem since a check began. */
+export function checkEngineAgain(name: EngineName): Promise<EngineStatus | null> {
+  return fetchAfterCurrent(engineQuery(name)).catch(warn);
+}
+
+function warn(error: unknown): null {
+  console.warn("Paddock could not check the engine:", messageOf(error));
+  return null;
 }
 
 /** Call this after reconnecting, because the server may have been restarted with an API key. */
 export function recheckEngines(): void {
   for (const name of ALL_ENGINES) {
-    if (cachedEngineStatus(name)) void checkEngine(name);
+    if (cachedEngineStatus(name)) void checkEngineAgain(name);
   }
 }
 

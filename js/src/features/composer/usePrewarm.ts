@@ -1,7 +1,7 @@
 import { queryOptions, useQuery } from "@tanstack/react-query";
 import { type RefObject, useEffect, useRef } from "react";
 import { api } from "../../client/http";
-import { queryClient, refetchQueries } from "../../client/queries";
+import { fetchAfterCurrent, queryClient, refetchQueries } from "../../client/queries";
 import type { SlashCommand } from "../../protocol/generated";
 import { checkEngine } from "../../state/engines";
 import {
@@ -19,7 +19,7 @@ export interface CompletionSources {
   files?: FileIndex | Error;
   /** True while `files` is being replaced by a newer list. */
   isListing: boolean;
-  listFilesAgain(): Promise<void>;
+  listFilesAgain(): void;
 }
 
 // The focus comes and goes often, and a large folder is slow to list.
@@ -75,12 +75,9 @@ export function usePrewarm(box: RefObject<HTMLElement | null>) {
     });
   });
 
-  const listFilesAgain = async () => {
-    if (!isReady) return;
-    const list = () => queryClient.prefetchQuery({ ...filesQuery, staleTime: 0 });
-    // A request in flight is joined, and its reply may predate the newest file.
-    if (queryClient.isFetching({ queryKey: filesQuery.queryKey }) > 0) await list();
-    await list();
+  const listFilesAgain = () => {
+    // A failure is shown in the list of mentions, as the query's error.
+    if (isReady) fetchAfterCurrent({ ...filesQuery, staleTime: 0 }).catch(() => {});
   };
 
   const sources: CompletionSources = {

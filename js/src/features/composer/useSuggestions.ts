@@ -35,7 +35,7 @@ export function useSuggestions(
   const isMention = typed !== null;
   // biome-ignore lint/correctness/useExhaustiveDependencies: once for each mention
   useEffect(() => {
-    if (isMention) void listFilesAgain();
+    if (isMention) listFilesAgain();
   }, [isMention]);
 
   useEffect(() => {

@@ -1,7 +1,7 @@
 import { useEffect, useState } from "react";
 import { messageOf } from "../../client/http";
 import type { Failure } from "../../protocol/generated";
-import { checkEngine } from "../../state/engines";
+import { checkEngine, checkEngineAgain } from "../../state/engines";
 import { useEngine, useEngineName, useHasStarted, usePanel, useServer } from "../../state/hooks";
 import { Button } from "../../ui/Button";
 import { Actions, Card, Detail, Verbatim } from "../../ui/Card";
@@ -29,7 +29,7 @@ function Problem({ problem }: { problem: Failure }) {
   const [checking, setChecking] = useState(false);
   const check = () => {
     setChecking(true);
-    void checkEngine(name).then(() => setChecking(false));
+    void checkEngineAgain(name).then(() => setChecking(false));
   };
   const signIn = (login: string) =>
     host.openTerminal?.(login).catch((error) => view.setState({ error: messageOf(error) }));
