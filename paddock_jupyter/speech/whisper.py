@@ -42,7 +42,8 @@ def _fetch(name: str, report: Callable[[float], None]) -> str:
     class Progress(tqdm):  # type: ignore[type-arg]
         def __init__(self, *args: Any, **options: Any) -> None:
             options.pop("name", None)
-            options.update(file=io.StringIO(), disable=False)
+            # By default tqdm skips updates, so a stalled download would show too little progress.
+            options.update(file=io.StringIO(), disable=False, mininterval=0, miniters=1)
             super().__init__(*args, **options)
 
         def display(self, *_: Any, **__: Any) -> None:
