@@ -1,5 +1,6 @@
 from collections import Counter
 from contextlib import ExitStack
+from datetime import UTC, datetime
 
 import pytest
 from hypothesis import settings
@@ -14,6 +15,8 @@ pytest_plugins = ["pytest_jupyter.jupyter_server"]
 COSTLY = {"start_server", "browser", "doctor"}
 NOT_QUICK = "tests that need a browser, their own server or the doctor, unless marked `journey`"
 LEFT_OUT = pytest.StashKey[dict[str, int]]()
+# Daily caps start again at the server's midnight, so the servers get a zone in which it is noon.
+SERVER_ENV = QUICK_START | {"TZ": f"NOON{datetime.now(UTC).hour - 12:+d}"}
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 settings.load_profile("seeded")
@@ -36,15 +39,16 @@ def _reset_model(model):
 def shared_server(tmp_path_factory, model):
     """Shared by the tests that neither configure it nor end it."""
     with Server(
-        tmp_path_factory.mktemp("shared"), model, NO_LANGUAGE_SERVERS, env=QUICK_START
+        tmp_path_factory.mktemp("shared"), model, NO_LANGUAGE_SERVERS, env=SERVER_ENV
     ) as server:
         yield server
 
 
 @pytest.fixture
 def server(shared_server):
-    """No kernel outlives the test, since the next one may count them."""
+    """No turn or kernel outlives the test, since the next one may count requests or kernels."""
     yield shared_server
+    shared_server.stop_chats()
     end_sessions(shared_server)
 
 
@@ -54,7 +58,7 @@ def start_server(tmp_path, model):
     with ExitStack() as stack:
 
         def start(*options, env=None, **keywords):
-            env = QUICK_START | (env or {})
+            env = SERVER_ENV | (env or {})
             server = Server(tmp_path, model, NO_LANGUAGE_SERVERS, *options, env=env, **keywords)
             stack.enter_context(server)
             stack.callback(lambda: print(server.log()))

@@ -38,7 +38,6 @@ def test_files_come_by_paste_by_drop_and_from_labs_file_browser(lab, panel, mode
     expect(panel.root.get_by_role("listitem")).to_have_text(names)
     expect(panel.root.get_by_role("progressbar")).to_have_count(0)
 
-    lab.wait_until_stored('"current":"paddock-sidebar"')
     lab.reload()
     expect(panel.root.get_by_role("listitem")).to_have_text(names)
     prompt = model.script(say("Got them."))

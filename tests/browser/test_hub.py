@@ -1,6 +1,7 @@
 """On a real JupyterHub, under a base URL."""
 
 import copy
+import threading
 
 import pytest
 from playwright.sync_api import expect
@@ -35,7 +36,8 @@ def log_in(context, hub_url, user):
 
 @pytest.mark.journey
 def test_everything_works_on_a_named_server_with_cookies_only(tmp_path, model, context):
-    with Hub(tmp_path, model) as hub, impatient_proxy(hub.port, idle_seconds=8) as port:
+    is_patient = threading.Event()
+    with Hub(tmp_path, model) as hub, impatient_proxy(hub.port, 8, is_patient) as port:
         server = hub.start("a@b", "lab1")
         through_proxy = copy.copy(server)
         through_proxy.url = server.url.replace(str(hub.port), str(port))
@@ -52,6 +54,8 @@ def test_everything_works_on_a_named_server_with_cookies_only(tmp_path, model, c
         expect(panel.log.locator("img")).to_have_js_property("naturalWidth", 1)
         if not sockets[0].is_closed():
             sockets[0].wait_for_event("close")
+        # Lab loses a cell's run if the kernel's link is dropped just as the run is sent.
+        is_patient.set()
         pause.set()
         expect(panel.log).to_contain_text("Before and after.")
         assert '"type": "image"' in model.heard(prompt)

@@ -7,9 +7,6 @@ from harness.lab import Lab
 from harness.scripts import run, say
 from harness.waiting import until
 
-# A toast closes when its bar has run out, which may be before a slow test gets to it.
-KEEP_TOASTS = ".Toastify__progress-bar { animation-play-state: paused !important }"
-
 
 def titled(chat, title):
     chat.ask(chat.server.model.script(say("Done.")))
@@ -19,7 +16,7 @@ def titled(chat, title):
 def test_news_marks_a_chat_unread_in_every_tab_until_it_is_opened(
     lab, panel, new_context, server, model, chat
 ):
-    lab.page.add_style_tag(content=KEEP_TOASTS)
+    lab.keep_toasts()
     other = Lab(new_context(), server).open().tab()
     title = titled(chat, "Busy")
     toast = lab.page.locator(".jp-toast-message")

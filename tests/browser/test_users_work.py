@@ -13,9 +13,6 @@ from harness.open_notebook import CONTEXT, OpenNotebook
 from harness.scripts import run
 from harness.waiting import until
 
-# A toast closes when its bar has run out, which may be before a slow test gets to it.
-KEEP_TOASTS = ".Toastify__progress-bar { animation-play-state: paused !important }"
-
 
 class Editor:
     """A text file of the agent's folder, open in a tab whose panel is never opened."""
@@ -121,7 +118,7 @@ def test_a_reload_keeps_the_cursor_and_never_costs_the_user_an_edit(context, age
     editor = Editor(context, agent, file.name)
     page, lines = editor.page, editor.text.locator(".cm-line")
     toasts = page.locator(".jp-toast-message")
-    page.add_style_tag(content=KEEP_TOASTS)
+    editor.lab.keep_toasts()
     editor.type(" and me")
     agent.succeeds(run("sed -i s/one/first/ notes.txt"))
     expect(lines).to_have_text(["first", "two", "three and me"])
@@ -182,7 +179,6 @@ def test_marks_follow_a_rewind_and_its_undo(context, agent, is_open):
     rewind_notebook(undo)
     notebook.shows("a = 3", "b = 2", "new")
     expect(marks.get_by_role("button", name="Undo")).to_have_count(3)
-    notebook.lab.wait_until_stored(f'"current":"notebook:{notebook.lab.path}/{agent.file.name}"')
     notebook.lab.reload()
     expect(marks.get_by_role("button", name="Undo")).to_have_count(3)
 

@@ -140,15 +140,18 @@ class Hub:
 
 
 @contextmanager
-def impatient_proxy(port, idle_seconds):
-    """Gives its own port. It drops each link on which nothing moves for that long."""
+def impatient_proxy(port, idle_seconds, is_patient):
+    """Gives its own port. Until `is_patient` is set, it drops links that are idle for that long."""
 
     class Relay(socketserver.BaseRequestHandler):
         def handle(self):
             with socket.create_connection(("127.0.0.1", port)) as onward, suppress(OSError):
                 other = {self.request: onward, onward: self.request}
-                while ready := select.select(list(other), [], [], idle_seconds)[0]:
-                    if not (data := ready[0].recv(1 << 16)):
+                while True:
+                    ready = select.select(list(other), [], [], idle_seconds)[0]
+                    if not ready and is_patient.is_set():
+                        continue
+                    if not ready or not (data := ready[0].recv(1 << 16)):
                         return
                     other[ready[0]].sendall(data)
 

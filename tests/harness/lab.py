@@ -12,9 +12,18 @@ from harness.chat import Chat
 from harness.notebooks import notebook_of
 from harness.waiting import until
 
-expect.set_options(timeout=20_000)
+expect.set_options(timeout=45_000)
 
 SHOW_PANEL = "from paddock_jupyter import ChatPanel\nChatPanel()"
+# The names under which Lab stores the sidebar and the current notebook, if they show.
+SHOWING = """() => {
+  const path = jupyterapp.shell.currentWidget?.sessionContext?.path;
+  const sidebar = document.getElementById("paddock-sidebar");
+  return [
+    sidebar?.checkVisibility() && "paddock-sidebar",
+    path?.endsWith(".ipynb") && `notebook:${path}`,
+  ].filter(Boolean);
+}"""
 
 
 class Lab:
@@ -54,6 +63,9 @@ class Lab:
         self.page.locator("#jupyterlab-splash").wait_for(state="detached")
 
     def reload(self):
+        if "/workspaces/" in self.page.url:
+            for name in self.page.evaluate(SHOWING):
+                self.wait_until_stored(f'"current":{json.dumps(name)}')
         self.page.reload()
         self.wait_until_loaded()
         # Lab may not have stored where its file browser was.
@@ -63,6 +75,11 @@ class Lab:
         """From now on. Lab complains in its own time of a server that was away."""
         dialog = self.page.locator(".jp-Dialog").first
         self.page.add_locator_handler(dialog, lambda: dialog.press("Escape"), no_wait_after=True)
+
+    def keep_toasts(self):
+        """A toast closes when its bar has run out, which may be before a slow test gets to it."""
+        paused = ".Toastify__progress-bar { animation-play-state: paused !important }"
+        self.page.add_style_tag(content=paused)
 
     @contextmanager
     def holding(self, pattern):

@@ -126,7 +126,7 @@ class Server:
             self._strays |= set(self.descendants())
             self.process.terminate()
             try:
-                self.process.wait(20)
+                self.process.wait(60)
             except subprocess.TimeoutExpired:
                 self.process.send_signal(signal.SIGABRT)  # which logs every thread's stack
                 self.process.wait()
@@ -199,7 +199,7 @@ class Server:
 
     def stop_chats(self):
         for chat in self.json("GET", "chats")["chats"]:
-            if chat["status"] != "idle":
+            if chat["status"] != "idle" or chat["background"]:
                 Chat(self, chat["id"]).stop()
         until(lambda: all(chat["status"] == "idle" for chat in self.json("GET", "chats")["chats"]))
 

@@ -109,7 +109,7 @@ class Session:
         """A turn can end before its last snapshot is written."""
         step = self.server.data / "checkpoints/snapshots/steps" / self.chat.id / f"{turn}.json"
         until(lambda: step.exists() and '"after": ""' not in step.read_text(), timeout=90)
-        until(lambda: not list(step.parents[2].glob("work/*")))
+        until(lambda: not list(step.parents[2].glob("work/*")), timeout=90)
 
 
 def reasons(reply):

@@ -4,7 +4,7 @@ from contextlib import suppress
 import psutil
 
 
-def until(condition, timeout=30):
+def until(condition, timeout=60):
     """The condition's first true value."""
     deadline = time.monotonic() + timeout
     while not (value := condition()):

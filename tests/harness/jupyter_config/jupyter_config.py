@@ -8,6 +8,8 @@ A thread that one of Paddock's own tasks started is left alone: Paddock must end
 test should fail if it does not.
 """
 
+import atexit
+import gc
 import threading
 
 NAME = "stop-abandoned-workers"
@@ -25,3 +27,5 @@ def stop_abandoned_workers():
 # Jupyter loads this file once for each of its applications.
 if NAME not in [thread.name for thread in threading.enumerate()]:
     threading.Thread(target=stop_abandoned_workers, name=NAME, daemon=True).start()
+    # Python's last collections of garbage take a second of processor time for each server.
+    atexit.register(gc.freeze)
