@@ -115,6 +115,8 @@ def test_following_a_long_notebook_stops_for_the_user(context, server, agent):
     page, user = lab.page, watch(lab.sidebar(), agent)
     steps = [edit(150), user.gate(), run_cells("c40"), user.gate(), edit(100), user.gate()]
     user.send(*steps, edit(10), user.gate(), edit(0, "other.ipynb"), user.gate())
+    # Unless it uses full windowing, Lab draws the cells in order, and only while the page is idle.
+    expect(user.cell(150)).to_be_attached(timeout=240_000)
     user.sees(150)
     user.go_on()
     user.sees(40)

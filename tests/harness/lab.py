@@ -15,13 +15,14 @@ from harness.waiting import until
 expect.set_options(timeout=45_000)
 
 SHOW_PANEL = "from paddock_jupyter import ChatPanel\nChatPanel()"
-# The names under which Lab stores the sidebar and the current notebook, if they show.
+# How Lab's names for the sidebar and the current notebook begin, if they show. A notebook's path is
+# left out, since Lab does not store its layout again after a rename.
 SHOWING = """() => {
   const path = jupyterapp.shell.currentWidget?.sessionContext?.path;
   const sidebar = document.getElementById("paddock-sidebar");
   return [
     sidebar?.checkVisibility() && "paddock-sidebar",
-    path?.endsWith(".ipynb") && `notebook:${path}`,
+    path?.endsWith(".ipynb") && "notebook:",
   ].filter(Boolean);
 }"""
 
@@ -65,7 +66,7 @@ class Lab:
     def reload(self):
         if "/workspaces/" in self.page.url:
             for name in self.page.evaluate(SHOWING):
-                self.wait_until_stored(f'"current":{json.dumps(name)}')
+                self.wait_until_stored(f'"current":"{name}')
         self.page.reload()
         self.wait_until_loaded()
         # Lab may not have stored where its file browser was.
