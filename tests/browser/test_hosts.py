@@ -229,3 +229,19 @@ def test_a_new_chat_works_after_jupyter_is_started_in_another_folder(context, st
     panel = Lab(context, server).open().sidebar()
     panel.ask(model.script(say("Under the second.")))
     expect(panel.log).to_contain_text("Under the second.")
+
+
+def test_the_inline_panel_comes_back_after_a_reload_on_a_busy_page(lab):
+    panel = lab.inline()
+    lab.command("docmanager:save")
+    # ipywidgets looks for a widget every 100 ms. This makes it miss one that comes in a long pause.
+    lab.page.add_init_script(
+        """const plainTimeout = window.setTimeout;
+        window.setTimeout = (callback, ms, ...rest) => {
+          const isLooking = ms === 100 && new Error().stack.includes("get_model");
+          return plainTimeout(callback, isLooking ? 10_000 : ms, ...rest);
+        };"""
+    )
+    lab.reload()
+    panel.wait_until_ready()
+    expect(lab.page.get_by_text("Run this cell to show")).to_be_hidden()

@@ -1,12 +1,11 @@
 // The bars below a cell's output: for a failed cell, and for a chat panel whose kernel is gone.
-import type { Cell, ICellModel } from "@jupyterlab/cells";
+import type { Cell } from "@jupyterlab/cells";
 import type { NotebookPanel } from "@jupyterlab/notebook";
-import { bar, button, CellBars, element } from "./bars";
-import { failureOf, isCode } from "./cells";
+import { bar, button, CellBars } from "./bars";
+import { failureOf } from "./cells";
+import { lostPanelBar, showsChatPanel } from "./lostPanel";
 
 const REDRAW_DELAY_MS = 80;
-// How the text form of a `ChatPanel` begins.
-const PANEL_TEXT = "Paddock's chat panel.";
 
 /** Keeps the bars up to date in one view of a notebook. */
 export function addOutputBars(panel: NotebookPanel, fix: (cell: Cell) => void): void {
@@ -16,8 +15,12 @@ export function addOutputBars(panel: NotebookPanel, fix: (cell: Cell) => void): 
     isScheduled = false;
     if (panel.isDisposed) return;
     for (const cell of panel.content.widgets) {
-      if (failureOf(cell.model) !== null) bars.place(cell, "failed", () => fixBar(() => fix(cell)));
-      else bars.place(cell, showsChatPanel(cell.model) ? "panel" : undefined, lostPanelBar);
+      if (failureOf(cell.model) !== null) {
+        bars.place(cell, "failed", () => fixBar(() => fix(cell)));
+      } else {
+        const key = showsChatPanel(cell.model) ? "panel" : undefined;
+        bars.place(cell, key, () => lostPanelBar(cell));
+      }
     }
   };
   // The panel is passed as the receiver, so that Lumino disconnects this when it is disposed.
@@ -30,16 +33,4 @@ export function addOutputBars(panel: NotebookPanel, fix: (cell: Cell) => void): 
 
 function fixBar(fix: () => void): HTMLElement {
   return bar("Failed cell", "paddock-cell-bar", button("Fix with Paddock", fix));
-}
-
-function showsChatPanel(cell: ICellModel): boolean {
-  if (!isCode(cell) || cell.outputs.length === 0) return false;
-  const text = cell.outputs.get(cell.outputs.length - 1).data["text/plain"];
-  return String(text).startsWith(PANEL_TEXT);
-}
-
-/** The style sheet shows this only in place of the widget's own error. */
-function lostPanelBar(): HTMLElement {
-  const words = "Run this cell to show Paddock's chat panel again. Your chats are kept.";
-  return element("div", "paddock-cell-bar paddock-lost-panel", words);
 }
