@@ -187,8 +187,7 @@ def wait_until_stored(chat, engine, prompt):
     If it is killed before that, its memory is rebuilt from the chat's log, with a marker.
     """
     if engine == "claude":
-        transcript = chat.server.data / "memory/claude" / chat.id / f"{chat.id}.jsonl"
-        until(lambda: prompt.encode() in transcript.read_bytes())
+        until(lambda: prompt.encode() in chat.claude_transcript.read_bytes())
 
 
 def test_the_agent_remembers_after_its_process_or_the_server_was_killed(

@@ -33,6 +33,11 @@ class Chat:
         self.path = f"chats/{self.id}"
         self.settings = settings
 
+    @property
+    def claude_transcript(self):
+        """Claude Code's memory of the chat, until a revert or a clearing replaces it."""
+        return self.server.data / "memory/claude" / self.id / f"{self.id}.jsonl"
+
     def try_send(self, text, **fields):
         body = {"id": new_id(), "text": text, **self.settings, **fields}
         response = self.server.http.post(f"{self.path}/messages", json=body)

@@ -47,7 +47,7 @@ def test_a_fork_during_a_tool_call_can_be_resumed_and_the_parent_goes_on(server,
     chat.send("asked-a " + model.script(say("said-before") + waiting, say("said-after")))
     command = process_in(chat.folder / "pid")
     # Claude Code stores a reply some time after reporting it, and a fork waits only briefly.
-    transcript = server.data / "memory/claude" / chat.id / f"{chat.id}.jsonl"
+    transcript = chat.claude_transcript
     until(lambda: transcript.exists() and b"said-before" in transcript.read_bytes())
     fork = chat.fork()
     assert (fork.get()["status"], chat.get()["status"]) == ("idle", "running")

@@ -38,7 +38,7 @@ def test_lost_memory_is_rebuilt_from_the_log_once_and_marked(start_server, model
     first = model.script(say("The password is swordfish."))
     chat.ask(first)
     server.stop()
-    (server.data / "memory/claude" / chat.id / f"{chat.id}.jsonl").write_bytes(b"\xff damaged")
+    chat.claude_transcript.write_bytes(b"\xff damaged")
     server.start()
     chat.ask("what was it?")
     last = model.script(say("Still here."))
@@ -51,7 +51,7 @@ def test_a_prompt_that_a_killed_engine_had_not_stored_is_rebuilt_from_the_log(st
     server = start_server()
     chat = server.chat()
     chat.exchange("a")
-    transcript = server.data / "memory/claude" / chat.id / f"{chat.id}.jsonl"
+    transcript = chat.claude_transcript
     before = transcript.read_bytes()
     chat.send("asked-b " + model.script(say("said-cut ", model.pause())))
     chat.wait_for_text("said-cut")

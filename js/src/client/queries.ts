@@ -49,7 +49,7 @@ export async function refetchAfterCurrent(queryKey: QueryKey): Promise<void> {
   await refetch();
 }
 
-/** Like `fetchQuery`, but never settles for a request in flight, which may predate a change. */
+/** Like `fetchQuery`, but first lets a request in flight finish, since it may predate a change. */
 export async function fetchAfterCurrent<Data, Key extends QueryKey>(
   query: FetchQueryOptions<Data, Error, Data, Key>,
 ): Promise<Data> {
