@@ -142,7 +142,7 @@ def test_edit_here_loses_nothing_of_the_users(context, server, model):
     notebook.scroll_to(150)
     expect(notebook.box).not_to_be_in_viewport()
     pause.set()
-    notebook.scroll_to(0)
+    notebook.scroll_to(1)
     expect(notebook.status).to_contain_text("Your own changes are kept.")
 
     # A change to the same line cannot be overwritten.

@@ -238,10 +238,11 @@ def test_notebook_7_with_another_language_and_then_another_kernel(context, serve
     write_json(server.data.with_name("kernels") / "bash/kernel.json", spec)
     lab = Lab(context, server)
     nbformat.write(notebook_of("a=1", "echo $a", kernel="bash"), lab.folder / NAME)
-    lab.page.goto(f"{server.url}notebooks/{lab.path}/{NAME}?token={server.token}")
-    lab.wait_until_loaded()
+    lab.open_notebook_7(NAME).wait_for_kernel()
     lab.sidebar()
     states = CellStates(lab)
+    # This kernel keeps no history, so Paddock knows only the runs that follow its first answer.
+    states.shows("Not run yet", {})
     states.run(1)
     states.run(2)
     states.shows("Cell states unknown", {})

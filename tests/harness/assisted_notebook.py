@@ -8,7 +8,12 @@ from harness.waiting import until
 
 SET_CELL = """([index, text]) => jupyterapp.shell.currentWidget.content.widgets[index]
   .model.sharedModel.setSource(text)"""
-SCROLL_TO = "index => jupyterapp.shell.currentWidget.content.scrollToItem(index)"
+# Lab scrolls back to the active cell a moment after a command, so the cell is made active too.
+SCROLL_TO = """index => {
+  const notebook = jupyterapp.shell.currentWidget.content;
+  notebook.activeCellIndex = index;
+  return notebook.scrollToItem(index);
+}"""
 
 
 class AssistedNotebook:
