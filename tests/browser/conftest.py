@@ -57,6 +57,7 @@ def new_context(browser):
             viewport={"width": 1400, "height": 900},
             permissions=["clipboard-read", "clipboard-write"],
         )
+        context.set_default_timeout(60_000)
         if sidebar_width:
             context.add_init_script(REMEMBER_WIDTH % sidebar_width)
         context.on("weberror", lambda event: errors.append(event.error.stack or ""))

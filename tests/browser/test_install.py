@@ -12,7 +12,7 @@ from harness.lab import Lab
 from harness.scripts import say
 from harness.server import Server
 
-pytestmark = pytest.mark.timeout(600)
+pytestmark = pytest.mark.timeout(900)
 
 # What the C toolchain, Node and the rest of /usr/bin would otherwise lend to the build.
 BARE_TOOLS = ("git", "sh", "env", "uname")

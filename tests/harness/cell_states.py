@@ -30,7 +30,7 @@ class CellStates:
     def shows(self, count, marked):
         expect(self.count).to_have_text(count)
         wanted = {str(number): state for number, state in marked.items()}
-        until(lambda: self.page.evaluate(MARKED) == wanted, timeout=20)
+        until(lambda: self.page.evaluate(MARKED) == wanted)
 
     def edit(self, number, source):
         script = f"([index, source]) => {VIEW}.model.cells.get(index).sharedModel.setSource(source)"

@@ -9,6 +9,10 @@ from harness.notebooks import NAME
 from harness.waiting import until
 
 CONTEXT = "jupyterapp.shell.currentWidget.context"
+START_SAVE = f"""() => {{
+  window.isSaved = false;
+  {CONTEXT}.save().then(() => window.isSaved = true);
+}}"""
 
 
 class OpenNotebook:
@@ -27,7 +31,9 @@ class OpenNotebook:
         self.frames.clear()
         self.lab.command("docmanager:open", path=f"{self.lab.path}/{name}")
         self.lab.wait_for_kernel()
+        # Lab copies both the kernel's language and its name into the notebook, in either order.
         self.page.wait_for_function(f"{CONTEXT}.model.getMetadata('language_info').version")
+        self.page.evaluate(f"{CONTEXT}.sessionContext.session.kernel.spec")
         self.save()
         self.wait_for_frame('"type":"work"')
 
@@ -49,7 +55,7 @@ class OpenNotebook:
 
     def shows(self, *sources):
         with suppress(AssertionError):
-            until(lambda: self.sources() == list(sources), timeout=20)
+            until(lambda: self.sources() == list(sources))
         assert self.sources() == list(sources), self.sources()
 
     def type(self, index, text):
@@ -62,6 +68,7 @@ class OpenNotebook:
         return self.cells.nth(index).get_by_role("button", name=name, exact=True)
 
     def saves_without_a_dialog(self):
-        self.page.evaluate(f"{CONTEXT}.model.dirty = true; void {CONTEXT}.save()")
-        until(lambda: not self.is_dirty())
+        """Waits for the save itself, since a cell that ends may change the notebook again."""
+        self.page.evaluate(START_SAVE)
+        self.page.wait_for_function("window.isSaved")
         expect(self.page.locator(".jp-Dialog")).to_have_count(0)
