@@ -10,8 +10,10 @@ from harness.waiting import until
 
 CONTEXT = "jupyterapp.shell.currentWidget.context"
 START_SAVE = f"""() => {{
-  window.isSaved = false;
-  {CONTEXT}.save().then(() => window.isSaved = true);
+  const context = {CONTEXT};
+  window.isCleanAfterSave = false;
+  context.model.dirty = true;
+  context.save().then(() => window.isCleanAfterSave = !context.model.dirty);
 }}"""
 
 
@@ -68,7 +70,7 @@ class OpenNotebook:
         return self.cells.nth(index).get_by_role("button", name=name, exact=True)
 
     def saves_without_a_dialog(self):
-        """Waits for the save itself, since a cell that ends may change the notebook again."""
+        """Looks just as the save ends, since a running cell may change the notebook again."""
         self.page.evaluate(START_SAVE)
-        self.page.wait_for_function("window.isSaved")
+        self.page.wait_for_function("window.isCleanAfterSave")
         expect(self.page.locator(".jp-Dialog")).to_have_count(0)
