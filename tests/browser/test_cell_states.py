@@ -241,7 +241,7 @@ def test_notebook_7_with_another_language_and_then_another_kernel(context, serve
     lab.open_notebook_7(NAME).wait_for_kernel()
     lab.sidebar()
     states = CellStates(lab)
-    # This kernel keeps no history, so Paddock knows only the runs that follow its first answer.
+    # This kernel keeps no history, so Paddock must be listening before the cells run.
     states.shows("Not run yet", {})
     states.run(1)
     states.run(2)

@@ -238,9 +238,7 @@ def test_a_chat_in_a_tab_or_in_a_notebook_stays_in_view(context, server, agent):
 def test_notebook_7_follows_in_its_page_and_links_to_other_notebooks(new_context, server, agent):
     agent.write(*LONG[:60])
     context = new_context(sidebar_width=None)
-    lab = Lab(context, server, agent.folder)
-    lab.page.goto(f"{server.url}notebooks/{lab.path}/{NAME}?token={server.token}")
-    lab.wait_until_loaded()
+    lab = Lab(context, server, agent.folder).open_notebook_7(NAME)
     lab.wait_for_kernel()
     user = watch(lab.sidebar(), agent)
     until(lambda: user.panel.root.bounding_box()["width"] == pytest.approx(380, abs=3))

@@ -186,8 +186,8 @@ def test_ten_saved_panels_are_small_hold_no_chat_and_restyle_nothing(context, st
 @pytest.mark.parametrize("host", ["sidebar", "inline"])
 def test_notebook_7(host, context, server, model):
     lab = Lab(context, server)
-    lab.page.goto(f"{server.url}notebooks/{lab.write_notebook(SHOW_PANEL)}?token={server.token}")
-    lab.wait_until_loaded()
+    lab.write_notebook(SHOW_PANEL)
+    lab.open_notebook_7("work.ipynb")
     if host == "inline":
         lab.run_cell(0)
     panel = lab.inline_panel() if host == "inline" else lab.sidebar()

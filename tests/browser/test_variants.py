@@ -145,10 +145,8 @@ def test_notebook_7_compares_adopts_and_discards_and_text_stays_text(context, ag
         variant.tool("cell_edit", cell_id="c0", source=f'late = "{markup}"'),
         variant.tool("cell_run", all=True),
     )
-    lab, server = Lab(context, agent.server), agent.server
-    page, path = lab.page, agent.file.relative_to(server.root).as_posix()
-    page.goto(f"{server.url}notebooks/{path}?token={server.token}")
-    lab.wait_until_loaded()
+    lab = Lab(context, agent.server, agent.folder).open_notebook_7(agent.file.name)
+    page = lab.page
     lab.sidebar()
     page.get_by_role("button", name="Compare").click()
     comparison, dialog = page.locator(".paddock-compare"), page.locator(".jp-Dialog")
